@@ -1,0 +1,18 @@
+"""The words that the library, the commands and the pages share. Free to import."""
+
+from collections.abc import Callable
+
+TASKS = {
+    "exemplars": "New examples of one character",
+    "alphabet": "New characters for an alphabet",
+    "unconstrained": "New characters",
+}
+LOOKS = {
+    "pen": "Pen: 105×105, a smooth line",
+    "skeleton": "Skeleton: 28×28, one pixel wide, as in the AGP paper",
+}
+ASKS = ("identification", "preference")
+MAX_SET_SIZE = 16
+
+Progress = Callable[[int, int], None]
+"""Called with the number of steps done and the number in all."""

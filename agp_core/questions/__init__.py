@@ -1,0 +1,1 @@
+"""Questions: their values, building them, their files and their audit."""

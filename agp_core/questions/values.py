@@ -1,0 +1,56 @@
+"""A question, a set of them, and the recipe that makes a set."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from agp_core.names import TASKS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What one trial shows. Images are PNG files, and both sides hold as many."""
+
+    name: str
+    task: str
+    reference: tuple[bytes, ...]
+    human: tuple[bytes, ...]
+    machine: tuple[bytes, ...]
+    given: tuple[str, ...] = ()
+    """Corpus keys of every drawing that the generator saw."""
+    human_sources: tuple[str, ...] = ()
+    """Corpus keys of the drawings behind `human`, in order."""
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    questions: tuple[Question, ...]
+    origin: dict[str, Any] = field(default_factory=dict)
+    """What `set.json` records beside the questions: generator, settings, look, seed, corpus."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """With a corpus, everything that decides a generated set."""
+
+    seed: int
+    generator: str = "agp-vae"
+    tasks: tuple[str, ...] = tuple(TASKS)
+    questions: int = 10
+    """For each task."""
+    set_size: int = 4
+    look: str = "pen"
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Keyword options for the generator."""
+
+    @property
+    def total(self) -> int:
+        return self.questions * len(self.tasks)
+
+    def origin(self, corpus: str) -> dict[str, Any]:
+        return {
+            "generator": self.generator,
+            "settings": self.settings,
+            "look": self.look,
+            "seed": self.seed,
+            "corpus": corpus,
+        }

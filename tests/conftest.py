@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of published data: Omniglot, Lake's stimuli and the AGP paper's responses."""
+    folder = os.environ.get("TURING_TEST_DATA")
+    if folder:
+        return Path(folder).resolve()
+    if os.environ.get("CI"):
+        pytest.fail("CI must set TURING_TEST_DATA")
+    pytest.skip("TURING_TEST_DATA does not name the folder of published data")

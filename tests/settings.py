@@ -1,0 +1,1 @@
+from turing_site.settings import *  # noqa: F403
