@@ -1,0 +1,1 @@
+"""Abstracted Gaussian Prototypes: a drawing as Gaussian parts, and what can be done with them."""
