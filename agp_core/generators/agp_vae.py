@@ -1,0 +1,24 @@
+"""AGP-VAE."""
+
+import numpy as np
+
+from agp_core.drawings import SIZE, Drawing
+from agp_core.drawings.curves import centred, extent, ink
+from agp_core.drawings.strokes import find_strokes, line_width
+
+
+def generate(
+    task: str, given: list[Drawing], count: int, rng: np.random.Generator, *, spread: float = 0.12
+) -> list[Drawing]:
+    """`spread` is the SD of the noise added to each entry of the identity matrix."""
+    sources = np.resize(rng.permutation(len(given)), count)
+    return [_copy(given[index], np.eye(2) + rng.normal(0, spread, (2, 2))) for index in sources]
+
+
+def _copy(drawing: Drawing, matrix: np.ndarray) -> Drawing:
+    strokes = find_strokes(drawing)
+    if not strokes:
+        return drawing
+    moved = [stroke @ matrix for stroke in strokes]
+    scale = min(1.0, 0.9 * SIZE / max(extent(moved), 1.0))
+    return ink(centred(moved, scale=scale), width=line_width(drawing, strokes))
