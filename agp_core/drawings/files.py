@@ -1,0 +1,204 @@
+"""The files in a folder or a zip, under the same names whichever system saved them."""
+
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from natsort import natsort_keygen, ns
+
+from agp_core.errors import InputError
+
+MAX_FILES = 250_000
+MAX_BYTES = 4 * 10**9
+MAX_FILE_BYTES = 100 * 10**6
+MAX_PATH_LENGTH = 1000
+MAX_INDEX_BYTES = 50 * 10**6
+"""Of a zip's list of members, which `zipfile` holds in memory before we can count them."""
+
+Source = Path | BinaryIO
+Reader = Callable[[], bytes]
+Files = dict[str, Reader]
+"""By path with forward slashes, a function that reads the file or raises InputError."""
+
+_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "icon\r"}
+_ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    path: str
+    size: int
+    read: Reader
+    fault: str
+
+
+def natural(names: Iterable[str]) -> list[str]:
+    """Sort as a person would, 2 before 10, whatever order the names came in."""
+    return sorted(names, key=lambda name: (_natural_key(name), name))
+
+
+def source_name(source: Source) -> str:
+    """What to call a source in a message."""
+    path = source if isinstance(source, Path) else getattr(source, "name", None)
+    return Path(path).resolve().name if isinstance(path, str | Path) else "the zip"
+
+
+def list_files(source: Source, name: str) -> Files:
+    """List a folder or zip without its hidden and system files. Nothing is unpacked yet.
+
+    An open zip file must stay open for as long as its files are read.
+    """
+    try:
+        is_folder = isinstance(source, Path) and source.is_dir()
+        entries = _folder_entries(Path(str(source))) if is_folder else _zip_entries(source, name)
+        return _checked(list(islice(entries, MAX_FILES + 1)), name)
+    except OSError as error:
+        raise unreadable(error.filename or name, error) from error
+
+
+def unreadable(name: object, error: OSError) -> InputError:
+    return InputError(f"{name}: cannot be read ({error.strerror or error}).")
+
+
+def _checked(entries: list[_Entry], name: str) -> Files:
+    if len(entries) > MAX_FILES:
+        raise _too_many(name)
+    if sum(entry.size for entry in entries) > MAX_BYTES:
+        raise InputError(f"{name}: holds more than the limit of {MAX_BYTES // 10**9} GB, unpacked.")
+    files: Files = {}
+    problems = []
+    for entry in entries:
+        if fault := _fault(entry, files):
+            problems.append(f"{entry.path[:MAX_PATH_LENGTH]}: {fault}.")
+        files[entry.path] = entry.read
+    if problems:
+        raise InputError(*problems)
+    return files
+
+
+def _fault(entry: _Entry, seen: Files) -> str:
+    if _ESCAPES.search(entry.path):
+        return "this path leads outside its folder"
+    if len(entry.path) > MAX_PATH_LENGTH:
+        return f"this path is longer than the limit of {MAX_PATH_LENGTH:,} characters"
+    if entry.size > MAX_FILE_BYTES:
+        return f"larger than the limit of {MAX_FILE_BYTES // 10**6} MB for one file"
+    if entry.path in seen:
+        return "two files have this name"
+    return entry.fault
+
+
+def _too_many(name: str) -> InputError:
+    return InputError(f"{name}: holds too many files. The limit is {MAX_FILES:,}.")
+
+
+def _tidy(path: str) -> str:
+    """Windows may write backslashes, and macOS writes accents apart from their letters."""
+    path = unicodedata.normalize("NFC", path.encode(errors="replace").decode())
+    return re.sub(r"/(\.?/)+", "/", path.replace("\\", "/")).removeprefix("./")
+
+
+def is_stray(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, or was left by an operating system."""
+    return (name.startswith(".") and name != "..") or name.lower() in _SYSTEM_NAMES
+
+
+def _folder_entries(root: Path) -> Iterator[_Entry]:
+    pending = [(str(root), "")]
+    while pending:
+        folder, prefix = pending.pop()
+        with os.scandir(folder) as listing:
+            for item in listing:
+                if is_stray(item.name):
+                    continue
+                if item.is_dir(follow_symlinks=False):
+                    pending.append((item.path, f"{prefix}{item.name}/"))
+                else:
+                    yield _folder_entry(item, _tidy(prefix + item.name), root)
+
+
+def _folder_entry(item: os.DirEntry[str], path: str, root: Path) -> _Entry:
+    read = partial(_read_file, item.path, path)
+    if item.is_symlink() and not Path(os.path.realpath(item)).is_relative_to(root.resolve()):
+        return _Entry(path, 0, read, "this link leads outside its folder. Copy the file in")
+    if not item.is_file():
+        return _Entry(path, 0, read, "not an ordinary file or folder")
+    return _Entry(path, item.stat().st_size, read, "")
+
+
+def _read_file(location: str, path: str) -> bytes:
+    try:
+        return Path(location).read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def _zip_entries(source: Source, name: str) -> Iterator[_Entry]:
+    archive = _open_zip(source, name)
+    for member in archive.infolist():
+        path = _tidy(member.filename)
+        wanted = not path.endswith("/") and not any(map(is_stray, path.split("/")))
+        if wanted or _ESCAPES.search(path):
+            read = partial(_read_member, archive, member, path)
+            yield _Entry(path, member.file_size, read, _member_fault(member))
+
+
+def _open_zip(source: Source, name: str) -> zipfile.ZipFile:
+    try:
+        if _index_bytes(source) > MAX_INDEX_BYTES:
+            raise _too_many(name)
+        try:
+            # macOS writes UTF-8 names without the flag that says so; Windows, a DOS code page.
+            return zipfile.ZipFile(source, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            return zipfile.ZipFile(source)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
+        raise InputError(f"{name}: not a zip file, or a damaged one.") from error
+
+
+def _index_bytes(source: Source) -> int:
+    if isinstance(source, Path):
+        with source.open("rb") as file:
+            return _index_bytes(file)
+    # zipfile has no public way to read the end record alone.
+    record = zipfile._EndRecData(source)  # type: ignore[attr-defined]
+    return record[zipfile._ECD_SIZE] if record else 0  # type: ignore[attr-defined]
+
+
+def _member_fault(member: zipfile.ZipInfo) -> str:
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return "a link, not a file. Zip the file itself"
+    if member.flag_bits & 1:
+        return "protected by a password. Zip it again without one"
+    # zipfile puts no bound on the memory that the other methods unpack into.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "packed by an unusual method. Zip it again with the standard one, Deflate"
+    return ""
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str) -> bytes:
+    try:
+        with archive.open(member) as file:
+            # A bare read() would unpack everything, however little the member claims to hold.
+            return file.read(member.file_size + 1)
+    except _ZIP_ERRORS as error:
+        raise InputError(f"{path}: damaged inside the zip. Zip the folder again.") from error
+
+
+def write_zip(files: Iterable[tuple[str, bytes]], out: BinaryIO) -> None:
+    """The same files give the same bytes, on any system and at any time."""
+    with zipfile.ZipFile(out, "w") as archive:
+        for path, data in files:
+            member = zipfile.ZipInfo(path)
+            member.create_system = 3
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, data)

@@ -1,0 +1,57 @@
+"""Omniglot (Lake, Salakhutdinov and Tenenbaum, 2015; MIT licence), downloaded once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+import pooch
+
+from agp_core.drawings.corpus import Corpus, FileCorpus, read_corpus
+from agp_core.drawings.files import Files
+from agp_core.errors import InputError
+from agp_core.names import Progress
+
+URL = "https://github.com/brendenlake/omniglot/raw/057f034baf2ecb8530bc5710e5a23584d2a519cc/python/"
+SHA256 = {
+    "images_background.zip": "ad41ab679c8b5d90b271ef46be6987cc81211774a695c29dcc5367b2b26ee640",
+    "images_evaluation.zip": "1f61a8f3366785b057fc117d9228e78a16e3d976c8953b2a10fcc74cf0609cee",
+}
+
+
+def omniglot_corpus(*, cache: Path | None = None, progress: Progress | None = None) -> Corpus:
+    """The background and evaluation alphabets together. Progress counts each file's bytes."""
+    folder = cache or platformdirs.user_cache_path("visual-turing-test")
+    files: Files = {}
+    for name in SHA256:
+        files |= read_corpus(_fetch(name, folder, progress)).files
+    return FileCorpus("omniglot", files)
+
+
+def _fetch(name: str, folder: Path, progress: Progress | None) -> Path:
+    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress) if progress else False, timeout=30)
+    advice = f"Try again, or save {URL}{name} in {folder} yourself."
+    try:
+        return Path(pooch.retrieve(URL + name, SHA256[name], name, folder, downloader=downloader))
+    except OSError as error:
+        raise InputError(f"{name}: the download failed ({error}). {advice}") from error
+    except ValueError as error:
+        raise InputError(f"{name}: the download has the wrong checksum. {advice}") from error
+
+
+@dataclass
+class _Bar:
+    """The part of tqdm that pooch calls."""
+
+    progress: Progress
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done = min(self.done + size, self.total)
+        self.progress(self.done, self.total)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        """There is nothing to release."""
