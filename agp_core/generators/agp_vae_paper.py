@@ -1,0 +1,48 @@
+"""AGP-VAE as published, with fixed rules for the two things that its authors picked by eye.
+
+Latent points are drawn from the prior, and each output is cut at half of its own peak.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.agp.conv_vae import LATENT, SIDE, train
+from agp_core.agp.prototypes import sample_prototypes
+from agp_core.drawings import SIZE, Drawing
+from agp_core.drawings.curves import centred, ink
+from agp_core.drawings.skeleton import trace
+
+COMPONENTS = (6, 7, 8, 9, 10)
+
+
+def generate(
+    task: str,
+    given: list[Drawing],
+    count: int,
+    rng: np.random.Generator,
+    *,
+    prototypes: int = 500,
+    epochs: int = 50,
+) -> list[Drawing]:
+    """`prototypes` counts per given drawing. The three tasks differ only in what is given."""
+    clouds = [
+        sample_prototypes(drawing, count=-(-prototypes // len(COMPONENTS)), components=k, rng=rng)
+        for drawing in given
+        for k in COMPONENTS
+    ]
+    model = train(rasterise(np.concatenate(clouds)), epochs=epochs, rng=rng)
+    return [_refine(image) for image in model.decode(rng.standard_normal((count, LATENT)))]
+
+
+def rasterise(clouds: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Clouds of points (n, density, 2) in a drawing's pixels, as images (n, SIDE, SIDE)."""
+    cells = (clouds * SIDE / SIZE).astype(int).clip(0, SIDE - 1)
+    images = np.zeros((len(clouds), SIDE, SIDE), dtype=bool)
+    images[np.arange(len(clouds))[:, None], cells[..., 0], cells[..., 1]] = True
+    return images
+
+
+def _refine(chances: NDArray[np.float32]) -> Drawing:
+    """The skeleton of the likelier pixels, enlarged to a drawing."""
+    paths = [edge.path for edge in trace(chances >= chances.max() / 2).edges]
+    return ink(centred(paths, scale=0.9 * SIZE / SIDE), width=4)
