@@ -1,0 +1,91 @@
+"""Storing an answer, and finishing a run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from agp_core.errors import InputError
+from agp_core.names import ASKS
+from experiments.judging.places import close_if_filled
+from experiments.models import Judge, Trial
+
+MAX_NUMBER = 2**31 - 1
+
+# Nearly every request is an answer, and building these queries through the ORM would cost
+# several times what running them does.
+STORE = {
+    ask: f"""
+        UPDATE experiments_trial
+        SET {ask} = %s, {ask}_ms = %s, answered_at = %s, focus_losses = focus_losses + %s
+        WHERE position = %s AND {ask} = '' {"AND asks_preference" if ask == "preference" else ""}
+        AND judge_id = (
+            SELECT id FROM experiments_judge WHERE token = %s AND status IN ('active', 'trouble')
+        )"""
+    for ask in ASKS
+}
+ANY_OPEN = """
+    SELECT 1 FROM experiments_trial
+    WHERE judge_id = (SELECT id FROM experiments_judge WHERE token = %s)
+    AND (identification = '' OR asks_preference AND preference = '')
+    ORDER BY position DESC LIMIT 1"""
+
+
+@dataclass(frozen=True)
+class Answer:
+    position: int
+    ask: str
+    choice: str
+    ms: int | None = None
+    focus_losses: int = 0
+
+
+def read_answer(body: dict[str, Any]) -> Answer:
+    position, ask, choice = body.get("position"), body.get("ask"), body.get("choice")
+    ms, focus_losses = body.get("ms"), body.get("focus_losses", 0)
+    if type(position) is not int or not 1 <= position <= MAX_NUMBER:
+        raise InputError("position must be a whole number from 1.")
+    if ask not in ASKS:
+        raise InputError("ask must be identification or preference.")
+    if choice not in ("A", "B"):
+        raise InputError("choice must be A or B.")
+    if ms is not None and not (type(ms) in (int, float) and ms >= 0):
+        raise InputError("ms must be a number from 0.")
+    if type(focus_losses) is not int or focus_losses < 0:
+        raise InputError("focus_losses must be a whole number from 0.")
+    # A judge who comes back after a month still gave an answer: cap the time, keep the choice.
+    ms = None if ms is None else round(min(ms, MAX_NUMBER))
+    return Answer(position, ask, choice, ms, min(focus_losses, 1000))
+
+
+def record_answer(token: str, answer: Answer) -> None:
+    """Return once the answer, or an earlier one to the same ask, is committed."""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    values = [answer.choice, answer.ms, now, answer.focus_losses, answer.position, token]
+    with connection.cursor() as cursor:
+        cursor.execute(STORE[answer.ask], values)
+        if cursor.rowcount == 0:
+            _check_repeat(token, answer)
+        cursor.execute(ANY_OPEN, [token])
+        more = cursor.fetchone()
+    if not more:
+        finish(Judge.objects.select_related("study").get(token=token))
+
+
+def _check_repeat(token: str, answer: Answer) -> None:
+    judge = Judge.objects.get(token=token)
+    if not judge.trials.filter(position=answer.position).exclude(**{answer.ask: ""}).exists():
+        raise InputError(f"This run does not ask for {answer.ask} at position {answer.position}.")
+
+
+def finish(judge: Judge) -> None:
+    """Mark a run whose every answer is stored. Doing so twice changes nothing."""
+    Judge.objects.filter(pk=judge.pk, status__in=Judge.UNDER_WAY).update(
+        status=Judge.Status.FINISHED, finished_at=timezone.now(), broken_rule=_broken_rule(judge)
+    )
+    close_if_filled(judge.study)
+
+
+def _broken_rule(judge: Judge) -> str:
+    return ""

@@ -1,0 +1,151 @@
+"""The judge API: JSON, and no cookie."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from agp_core.errors import InputError
+from experiments.judging import enrolment
+from experiments.judging.answers import read_answer, record_answer
+from experiments.judging.quiz import grade_quiz
+from experiments.judging.recruiters import VALID_ID, read_link
+from experiments.judging.refusal import Refusal
+from experiments.judging.state import latest_feedback, picture_at, state_of
+from experiments.judging.wording import PHRASES
+from experiments.models import Judge, Study
+
+MAX_BODY_BYTES = 10_000
+MAX_PROBLEMS = 20
+
+Json = dict[str, Any]
+View = Callable[..., HttpResponse]
+
+
+def endpoint(method: str) -> Callable[[Callable[..., Json | HttpResponse]], View]:
+    """Reply with the view's dictionary, or with the reason for its refusal."""
+
+    def decorate(view: Callable[..., Json | HttpResponse]) -> View:
+        @csrf_exempt
+        @require_http_methods([method])
+        @wraps(view)
+        def respond(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            try:
+                reply = view(request, **kwargs)
+            except InputError as error:
+                reply = JsonResponse({"error": str(error)}, status=400)
+            except Refusal as refusal:
+                reason = {"error": PHRASES[refusal.phrase], "phrase": refusal.phrase}
+                reply = JsonResponse(reason, status=refusal.status)
+            except ObjectDoesNotExist:
+                reason = {"error": PHRASES["invalid_link"], "phrase": "invalid_link"}
+                reply = JsonResponse(reason, status=404)
+            response = JsonResponse(reply) if isinstance(reply, dict) else reply
+            response.headers.setdefault("Cache-Control", "no-store")
+            return response
+
+        return respond
+
+    return decorate
+
+
+def read_body(request: HttpRequest, limit: int = MAX_BODY_BYTES) -> Json:
+    try:
+        body = json.loads(request.read(limit))
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise InputError(f"The body must be a JSON object of at most {limit:,} bytes.")
+    return body
+
+
+def find_judge(token: str) -> Judge:
+    return Judge.objects.select_related("study").get(token=token)
+
+
+def _browser_key(body: Json) -> str:
+    key = body.get("key", "")
+    if key != "" and not (isinstance(key, str) and VALID_ID.fullmatch(key) and len(key) >= 16):
+        raise InputError("key must be 16 to 64 letters and digits.")
+    return key
+
+
+@endpoint("POST")
+def join(request: HttpRequest, slug: str) -> Json:
+    study, body = Study.objects.get(slug=slug), read_body(request)
+    if body.get("consent") is not True:
+        raise InputError('Joining needs {"consent": true}.')
+    judge = enrolment.enrol(study, read_link(study, request.GET.dict()), _browser_key(body))
+    return {"url": reverse("run", args=[judge.token])}
+
+
+@endpoint("GET")
+def state(request: HttpRequest, token: str) -> Json:
+    return state_of(find_judge(token))
+
+
+@endpoint("POST")
+def answers(request: HttpRequest, token: str) -> Json:
+    record_answer(token, read_answer(read_body(request)))
+    return {"saved": True}
+
+
+@endpoint("GET")
+def picture(request: HttpRequest, token: str, position: int, place: str, index: int) -> HttpResponse:
+    return HttpResponse(
+        picture_at(token, int(position), place, int(index)),
+        content_type="image/png",
+        headers={"Cache-Control": "private, max-age=86400, immutable"},
+    )
+
+
+@endpoint("GET")
+def feedback(request: HttpRequest, token: str) -> Json:
+    return latest_feedback(find_judge(token))
+
+
+@endpoint("POST")
+def quiz(request: HttpRequest, token: str) -> Json:
+    body = read_body(request)
+    judge = grade_quiz(find_judge(token), body.get("choices"), body.get("attempt"))
+    out = judge.status == Judge.Status.SCREENED_OUT
+    return {"passed": judge.quiz_passed, "failures": judge.quiz_failures, "out": out}
+
+
+@endpoint("POST")
+def problems(request: HttpRequest, token: str) -> Json:
+    judge = find_judge(token)
+    message = str(read_body(request).get("message")).replace(token, "[token]")
+    if judge.status != Judge.Status.WITHDRAWN and judge.problems.count() < MAX_PROBLEMS:
+        judge.problems.create(message="".join(filter(str.isprintable, message))[:300])
+    return {}
+
+
+@endpoint("POST")
+def trouble(request: HttpRequest, token: str) -> Json:
+    """Give up the place. The run stays open, since anyone who guessed the ID could send this."""
+    runs = Judge.objects.filter(pk=find_judge(token).pk, status=Judge.Status.ACTIVE)
+    runs.update(status=Judge.Status.TROUBLE)
+    return {}
+
+
+@endpoint("POST")
+def withdraw(request: HttpRequest, token: str) -> Json:
+    enrolment.withdraw(find_judge(token), _browser_key(read_body(request)))
+    return state_of(find_judge(token))
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM experiments_study LIMIT 1")
+    except DatabaseError:
+        return JsonResponse({"database": False}, status=503)
+    return JsonResponse({"database": True})

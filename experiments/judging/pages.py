@@ -1,0 +1,99 @@
+"""The judge's pages. Fetching one changes nothing."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import SafeString, mark_safe
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+
+from experiments.judging.enrolment import check_admission, earlier_run
+from experiments.judging.quiz import parse_quiz
+from experiments.judging.recruiters import read_link, way_out
+from experiments.judging.refusal import Refusal
+from experiments.judging.wording import PHRASES, wording_of
+from experiments.models import Judge, Study
+
+markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@require_safe
+def consent(request: HttpRequest, slug: str) -> HttpResponse:
+    study = Study.objects.filter(slug=slug).first()
+    if study is None:
+        return _turn_away(request, None, Refusal("invalid_link", 404))
+    try:
+        arrival = read_link(study, request.GET.dict())
+    except Refusal as refusal:
+        return _turn_away(request, study, refusal)
+    notice = ""
+    try:
+        if not earlier_run(study, arrival):
+            check_admission(study, arrival)
+    except Refusal as refusal:
+        notice = wording_of(study)[refusal.phrase]
+    config = {
+        "identity": f"{study.slug}:{arrival.mode}:{arrival.recruiter_id}",
+        "resumable": arrival.mode == Judge.Mode.REAL,
+        "anonymous": not arrival.recruiter_id,
+        "declined": way_out(study, "declined", arrival),
+    }
+    text = "" if notice else _html(study.consent)
+    return _page(request, "consent", study, arrival.mode, config, notice=notice, consent=text)
+
+
+@require_safe
+def run(request: HttpRequest, token: str) -> HttpResponse:
+    judge = Judge.objects.select_related("study").filter(token=token).first()
+    if judge is None:
+        return _turn_away(request, None, Refusal("invalid_link", 404))
+    study = judge.study
+    # The way out is in the page, because it is needed when the server cannot be reached.
+    config = {"feedbackEvery": study.feedback_every, "trouble": way_out(study, "trouble", judge)}
+    return _page(
+        request,
+        "run",
+        study,
+        judge.mode,
+        config,
+        instructions=_html(study.instructions),
+        debrief=_html(study.debrief),
+        quiz=[(item.question, item.options) for item in parse_quiz(study.quiz)],
+    )
+
+
+def _html(text: str) -> SafeString:
+    return mark_safe(markdown.render(text))
+
+
+def _turn_away(request: HttpRequest, study: Study | None, refusal: Refusal) -> HttpResponse:
+    notice = (wording_of(study) if study else PHRASES)[refusal.phrase]
+    response = _page(request, "notice", study, Judge.Mode.REAL, {}, notice=notice)
+    response.status_code = refusal.status
+    return response
+
+
+def _page(
+    request: HttpRequest,
+    name: str,
+    study: Study | None,
+    mode: str,
+    config: dict[str, Any],
+    **context: Any,
+) -> HttpResponse:
+    words = wording_of(study) if study else PHRASES
+    language = study.language if study else "en"
+    context |= {
+        "title": study.title if study else "Visual Turing Test",
+        "language": language,
+        "direction": "rtl" if language.split("-")[0].lower() in settings.LANGUAGES_BIDI else "ltr",
+        "words": words,
+        "banner": words.get(f"{mode}_notice"),
+        "config": config | {"words": words},
+    }
+    response = render(request, f"judging/{name}.html", context)
+    response["Referrer-Policy"] = "no-referrer"
+    response["Cache-Control"] = "no-store"
+    return response

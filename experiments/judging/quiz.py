@@ -1,0 +1,55 @@
+"""The quiz on the instructions."""
+
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from agp_core.errors import InputError
+from experiments.models import Judge
+
+ATTEMPTS = 3
+
+
+@dataclass
+class Item:
+    question: str
+    options: list[str] = field(default_factory=list)
+    right: list[int] = field(default_factory=list)
+
+
+def parse_quiz(text: str) -> list[Item]:
+    """Read questions, each followed by its options: `*` marks the right one, `-` the others."""
+    items: list[Item] = []
+    for line in filter(None, map(str.strip, text.splitlines())):
+        if line[0] not in "*-":
+            items.append(Item(line))
+        elif not items:
+            raise InputError(f"The option “{line}” has no question above it.")
+        else:
+            if line[0] == "*":
+                items[-1].right.append(len(items[-1].options))
+            items[-1].options.append(line[1:].strip())
+    problems = [
+        f"“{item.question}” needs one option marked * and at least one marked -."
+        for item in items
+        if len(item.right) != 1 or len(item.options) < 2
+    ]
+    if problems:
+        raise InputError(*problems)
+    return items
+
+
+@transaction.atomic
+def grade_quiz(judge: Judge, choices: object, attempt: object) -> Judge:
+    """Grade attempt number `attempt`, from 0. A resent attempt is not counted twice."""
+    judge = Judge.objects.select_for_update(no_key=True).get(pk=judge.pk)
+    if judge.quiz_passed or judge.quiz_failures != attempt or judge.status not in Judge.UNDER_WAY:
+        return judge
+    if choices == [item.right[0] for item in parse_quiz(judge.study.quiz)]:
+        judge.quiz_passed = True
+    else:
+        judge.quiz_failures += 1
+        if judge.quiz_failures >= ATTEMPTS:
+            judge.status = Judge.Status.SCREENED_OUT
+    judge.save(update_fields=["quiz_passed", "quiz_failures", "status"])
+    return judge

@@ -1,0 +1,95 @@
+"""What a judge's browser is told. Nothing here may tell which side is the machine's."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from experiments.judging.answers import finish
+from experiments.judging.recruiters import way_out
+from experiments.models import Judge, Picture, Trial
+from experiments.sets.pictures import data_url, pictures_of
+
+# Pictures travel inside the reply up to this size, and later ones by address.
+INLINE_BYTES = 1_500_000
+TRIAL_FIELDS = (
+    *("position", "kind", "machine_side", "asks_preference", "identification", "preference"),
+    *("question", "question__task", "question__references", "question__set_size"),
+    "question__picture_bytes",
+)
+
+
+def state_of(judge: Judge) -> dict[str, Any]:
+    if judge.status == Judge.Status.SCREENED_OUT:
+        return _ended(judge, "screened_out", "screened_out")
+    if judge.status == Judge.Status.WITHDRAWN:
+        return _ended(judge, "withdrawn", "declined")
+    trials = list(judge.trials.order_by("position").values_list(*TRIAL_FIELDS, named=True))
+    waiting = [trial for trial in trials if _asks(trial)]
+    if not waiting:
+        if judge.status != Judge.Status.FINISHED:
+            finish(judge)  # The server stopped between the last answer and this step.
+        return _ended(judge, "completed", "completed")
+    return {
+        "done": False,
+        "total": len(trials),
+        "practice": sum(trial.kind == Trial.Kind.PRACTICE for trial in trials),
+        "started": any(trial.identification for trial in trials),
+        "quiz": {"passed": judge.quiz_passed, "failures": judge.quiz_failures},
+        "trials": _shown(judge, waiting),
+    }
+
+
+def _ended(judge: Judge, ending: str, way: str) -> dict[str, Any]:
+    return {"done": True, "trials": [], "ending": ending, **way_out(judge.study, way, judge)}
+
+
+def _asks(trial: Any) -> list[str]:
+    asks = [] if trial.identification else ["identification"]
+    return [*asks, "preference"] if trial.asks_preference and not trial.preference else asks
+
+
+def _role(place: str, machine_side: str) -> str:
+    if place == "reference":
+        return Picture.Role.REFERENCE
+    return Picture.Role.MACHINE if place.upper() == machine_side else Picture.Role.HUMAN
+
+
+def _shown(judge: Judge, trials: list[Any]) -> list[dict[str, Any]]:
+    inline, budget = set(), INLINE_BYTES
+    for trial in trials:
+        budget -= trial.question__picture_bytes
+        if budget >= 0:
+            inline.add(trial.question)
+    pictures, home = pictures_of(inline), reverse("run", args=[judge.token])
+
+    def urls(trial: Any, place: str) -> list[str]:
+        if trial.question in inline:
+            return list(map(data_url, pictures[trial.question, _role(place, trial.machine_side)]))
+        count = trial.question__references if place == "reference" else trial.question__set_size
+        return [f"{home}pictures/{trial.position}/{place}/{index}" for index in range(count)]
+
+    return [
+        {"position": trial.position, "task": trial.question__task, "asks": _asks(trial)}
+        | {place: urls(trial, place) for place in ("reference", "a", "b")}
+        for trial in trials
+    ]
+
+
+def picture_at(token: str, position: int, place: str, index: int) -> bytes:
+    trial = Trial.objects.get(judge__token=token, position=position)
+    role = _role(place, trial.machine_side)
+    return bytes(Picture.objects.get(question=trial.question_id, role=role, index=index).png)
+
+
+def latest_feedback(judge: Judge) -> dict[str, int]:
+    """The score on the last whole block that is answered, so never on a single trial."""
+    size = judge.study.feedback_every
+    if not size:
+        return {}
+    trials = judge.trials.exclude(kind=Trial.Kind.PRACTICE).order_by("position")
+    pairs = list(trials.values_list("identification", "machine_side"))
+    answered = next((index for index, pair in enumerate(pairs) if not pair[0]), len(pairs))
+    end = answered - answered % size
+    if not end:
+        return {}
+    return {"correct": sum(said == side for said, side in pairs[end - size : end]), "total": size}

@@ -1,0 +1,71 @@
+"""Every phrase on a judge's pages. A study may replace any of them."""
+
+from experiments.models import Study
+
+PHRASES = {
+    "agree": "I agree. Start",
+    "decline": "I do not agree",
+    "already_started": "You have already started this study in this browser.",
+    "resume": "Continue where I left off",
+    "needs_javascript": "This study needs JavaScript. Please switch it on, then reload the page.",
+    "preview_notice": "Preview: these answers do not count.",
+    "simulated_notice": "Simulated judge: these answers do not count.",
+    "instructions_title": "How it works",
+    "begin": "Begin",
+    "continue": "Continue",
+    "quiz_title": "Before you begin",
+    "quiz_check": "Check my answers",
+    "quiz_wrong": "Not quite. Please read the instructions again, then have another try.",
+    "progress": "{number} of {total}",
+    "practice": "Practice",
+    "set_a": "Set A",
+    "set_b": "Set B",
+    "drawing": "Drawing {number}",
+    "reference_exemplars": "Both sets are copies of this character",
+    "reference_alphabet": "Both sets are meant to fit this alphabet",
+    "reference_unconstrained": "Both sets show newly drawn characters",
+    "identification": "Which set did the computer make?",
+    "preference_exemplars": "Which set is the better job of new examples of this character?",
+    "preference_alphabet": "Which set is the better job of new characters for this alphabet?",
+    "preference_unconstrained": "Which set is the better job of new characters?",
+    "keys": "Click a set, or press A or B, or ← or →.",
+    "feedback_title": "Your score",
+    "feedback": "You found the computer in {correct} of the last {total} rounds.",
+    "loading": "Loading…",
+    "saving": "Saving your answers. Please keep this page open.",
+    "offline": "No connection. Your answers are kept, and will be sent when it returns.",
+    "load_failed": "The drawings did not load. Trying again…",
+    "help": "Help",
+    "close": "Back",
+    "trouble_button": "It does not work: leave with a code",
+    "withdraw_button": "Withdraw and erase my answers",
+    "withdraw_question": "Erase all your answers and leave the study? This cannot be undone.",
+    "withdraw_confirm": "Yes, erase them",
+    "withdraw_elsewhere": "Only the browser that you started in can erase your answers. "
+    "Please use it, or ask the researcher.",
+    "completed_title": "Thank you",
+    "declined_title": "You are not taking part",
+    "declined": "Thank you for considering this study. Nothing about you was stored.",
+    "screened_out_title": "This study is not a match",
+    "screened_out": "Your answers on the instructions were not right. Thank you for your time.",
+    "trouble_title": "Sorry that it did not work",
+    "trouble": "Please give the code to the researcher. You may also go back and try again.",
+    "withdrawn_title": "You have withdrawn",
+    "withdrawn": "Your answers have been erased.",
+    "your_code": "Your code",
+    "return": "Return to the recruiting site",
+    "not_open": "This study has not opened yet.",
+    "closed": "This study has closed. Thank you for your interest.",
+    "full": "All places are taken at the moment. Please try again later.",
+    "missing_id": "This link lacks your participant ID. Please open the study from the site "
+    "that recruited you.",
+    "unfilled_id": "This link holds a placeholder instead of a participant ID, so it is a preview "
+    "or was copied wrongly. Nothing is recorded.",
+    "invalid_id": "The participant ID in this link is not valid. Please open the study from the "
+    "site that recruited you.",
+    "invalid_link": "This link is not valid any more.",
+}
+
+
+def wording_of(study: Study) -> dict[str, str]:
+    return PHRASES | study.wording

@@ -1,0 +1,37 @@
+"""Background workers, and the rehearsals that they run."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.studies import Study
+
+HEARTBEAT = timedelta(seconds=3)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gte=timezone.now() - 5 * HEARTBEAT)
+
+
+class Worker(models.Model):
+    id = models.CharField(primary_key=True, max_length=64)
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Rehearsal(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rehearsals")
+    judges = models.PositiveIntegerField()
+    accuracy = models.FloatField()
+    created_at = models.DateTimeField(default=timezone.now)
+    passed = models.BooleanField(null=True)
+    report = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Rehearsal with {self.judges} simulated judges"

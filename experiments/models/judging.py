@@ -1,0 +1,114 @@
+"""Judges and what they answered."""
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.codes import new_code, new_token
+from experiments.models.stimuli import Question, QuestionSet
+from experiments.models.studies import Study
+
+
+class BonusList(models.Model):
+    """One list of bonuses to pay. A judge is on at most one."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="bonus_lists")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Bonus list of {self.created_at:%Y-%m-%d %H:%M}"
+
+
+class Judge(models.Model):
+    class Mode(models.TextChoices):
+        REAL = "real"
+        PREVIEW = "preview"
+        SIMULATED = "simulated"
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        FINISHED = "finished"
+        TROUBLE = "trouble", "Left with technical trouble"
+        SCREENED_OUT = "screened_out", "Screened out"
+        WITHDRAWN = "withdrawn"
+
+    UNDER_WAY = (Status.ACTIVE, Status.TROUBLE)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="judges")
+    name = models.CharField(max_length=32, help_text="A pseudonym.")
+    mode = models.CharField(max_length=9, choices=Mode, default=Mode.REAL)
+    status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    # Chosen by the browser that joined. Unlike a recruiter's ID, nobody can guess it.
+    browser_key = models.CharField(max_length=64, blank=True)
+    recruiter_id = models.CharField(max_length=64, blank=True)
+    recruiter_details = models.JSONField(default=dict, blank=True)
+    # The one set that this judge sees, where sets are between judges.
+    condition = models.ForeignKey(
+        QuestionSet, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    code = models.CharField(max_length=8, default=new_code)
+    joined_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    quiz_failures = models.PositiveSmallIntegerField(default=0)
+    quiz_passed = models.BooleanField(default=False)
+    # The exclusion rule that a finisher broke, which frees their place in the quota.
+    broken_rule = models.CharField(max_length=200, blank=True)
+    # A researcher's own reason for leaving this judge out.
+    excluded_reason = models.CharField(max_length=200, blank=True)
+    bonus_list = models.ForeignKey(
+        BonusList, models.SET_NULL, null=True, blank=True, related_name="judges"
+    )
+    bonus = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_judge_per_name"),
+            models.UniqueConstraint(
+                fields=["study", "recruiter_id"],
+                condition=~models.Q(recruiter_id=""),
+                name="one_run_per_recruiter_id",
+            ),
+        ]
+        indexes = [models.Index(fields=["study", "browser_key"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Trial(models.Model):
+    class Kind(models.TextChoices):
+        TEST = "test"
+        CONTROL = "control"
+        PRACTICE = "practice"
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="trials", db_index=False)
+    position = models.PositiveIntegerField()
+    question = models.ForeignKey(Question, models.PROTECT, related_name="trials")
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.TEST)
+    machine_side = models.CharField(max_length=1)
+    asks_preference = models.BooleanField(default=True)
+    identification = models.CharField(max_length=1, blank=True)
+    preference = models.CharField(max_length=1, blank=True)
+    identification_ms = models.PositiveIntegerField(null=True, blank=True)
+    preference_ms = models.PositiveIntegerField(null=True, blank=True)
+    focus_losses = models.PositiveIntegerField(default=0)
+    answered_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["judge", "position"], name="one_trial_per_position")
+        ]
+
+    def __str__(self) -> str:
+        return f"Trial {self.position}"
+
+
+class Problem(models.Model):
+    """An error that a judge's page reported."""
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="problems")
+    reported_at = models.DateTimeField(default=timezone.now)
+    message = models.CharField(max_length=300)
+
+    def __str__(self) -> str:
+        return self.message

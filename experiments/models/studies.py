@@ -1,0 +1,183 @@
+"""A study's design."""
+
+from typing import Any
+
+from django.core.validators import (
+    MaxValueValidator,
+    MinValueValidator,
+    RegexValidator,
+    URLValidator,
+)
+from django.db import models
+from django.urls import reverse
+
+from experiments.models.codes import new_code, new_token
+from experiments.models.ownership import Owned
+from experiments.models.stimuli import QuestionSet
+
+
+def between(low: float, high: float) -> list[Any]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+def code_field(ending: str) -> "models.CharField[str, str]":
+    return models.CharField(f"Code: {ending}", max_length=64, blank=True, default=new_code)
+
+
+def return_field(ending: str) -> "models.CharField[str, str]":
+    web_address = URLValidator(schemes=["https", "http"])
+    return models.CharField(f"Link: {ending}", max_length=500, blank=True, validators=[web_address])
+
+
+class Study(Owned):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        CLOSED = "closed"
+
+    class Assignment(models.TextChoices):
+        WITHIN = "within", "Each judge sees every set"
+        BETWEEN = "between", "Each judge sees one set"
+
+    class Recruiter(models.TextChoices):
+        OPEN = "open", "Open link"
+        PROLIFIC = "prolific", "Prolific"
+        CONNECT = "connect", "CloudResearch Connect"
+        SONA = "sona", "SONA"
+
+    slug = models.SlugField("Short name", unique=True, help_text="The last part of the link.")
+    title = models.CharField(max_length=200, help_text="Judges see it.")
+    status = models.CharField(max_length=6, choices=Status, default=Status.DRAFT, editable=False)
+    opened_at = models.DateTimeField(null=True, editable=False)
+    # Whoever holds this key joins as a preview or a simulated judge.
+    test_key = models.CharField(max_length=32, default=new_token, editable=False)
+
+    # Trials
+    sets = models.ManyToManyField(QuestionSet, through="Condition", related_name="studies")
+    assignment = models.CharField(
+        "With several sets", max_length=7, choices=Assignment, default=Assignment.WITHIN
+    )
+    ask_preference = models.BooleanField("Also ask which set is the better job", default=True)
+    trials_per_judge = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Test trials. Leave empty for every question. The least-answered go first.",
+    )
+    feedback_every = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(5)],
+        help_text="Tell judges their score after this many trials. Leave empty for no feedback.",
+    )
+    practice_set = models.ForeignKey(
+        QuestionSet, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    practice_trials = models.PositiveSmallIntegerField(
+        default=0, help_text="They come first and never count."
+    )
+    control_set = models.ForeignKey(
+        QuestionSet,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="A set from a weak generator, such as affine, that any careful judge catches.",
+    )
+    control_trials = models.PositiveSmallIntegerField(
+        default=0, help_text="They are mixed in among the test trials."
+    )
+
+    # Analysis
+    margin = models.FloatField(
+        default=5,
+        validators=between(0.5, 25),
+        help_text="Accuracy within this many points of 50% counts as indistinguishable.",
+    )
+    exclude_unfinished = models.BooleanField("Leave out judges who did not finish", default=True)
+    min_control_accuracy = models.PositiveSmallIntegerField(
+        "Least accuracy on controls",
+        null=True,
+        blank=True,
+        default=75,
+        validators=between(1, 100),
+        help_text="Percent. Judges below it are left out. Leave empty for no such rule.",
+    )
+    min_median_ms = models.PositiveIntegerField(
+        "Least median time",
+        null=True,
+        blank=True,
+        help_text="Milliseconds to identify. Faster judges are left out. Empty for no such rule.",
+    )
+    exclude_one_side = models.BooleanField(
+        "Leave out judges who always pick one side", default=False
+    )
+
+    # Words
+    language = models.CharField(
+        max_length=35,
+        default="en",
+        validators=[RegexValidator(r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z")],
+        help_text="The language of your texts, as a tag such as en, de or pt-BR.",
+    )
+    consent = models.TextField(help_text="Markdown. Add what your ethics board requires.")
+    instructions = models.TextField(help_text="Markdown.")
+    quiz = models.TextField(
+        blank=True,
+        help_text="A question on one line, then one option a line: * for the right one, - for "
+        "the others. Judges who fail three times are screened out. Leave empty for no quiz.",
+    )
+    debrief = models.TextField(help_text="Markdown.")
+    wording = models.JSONField(default=dict, blank=True)
+
+    # Recruiting
+    recruiter = models.CharField(max_length=8, choices=Recruiter, default=Recruiter.OPEN)
+    quota = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="The study closes when this many usable judges have finished.",
+    )
+    hold_minutes = models.PositiveSmallIntegerField(
+        "Hold a place for",
+        default=20,
+        validators=between(1, 24 * 60),
+        help_text="Minutes after a judge's last answer. Then their place goes to someone else.",
+    )
+    completed_code = code_field("completed")
+    completed_url = return_field("completed")
+    declined_code = code_field("no consent")
+    declined_url = return_field("no consent")
+    screened_out_code = code_field("screened out")
+    screened_out_url = return_field("screened out")
+    trouble_code = code_field("technical trouble")
+    trouble_url = return_field("technical trouble")
+
+    class Meta:
+        ordering = ["-created_at"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:study_overview", args=[self.pk])
+
+    @property
+    def frozen(self) -> bool:
+        return self.opened_at is not None
+
+
+class Condition(models.Model):
+    """A set whose questions are a study's test trials."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
+    question_set = models.ForeignKey(QuestionSet, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "question_set"], name="each_set_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.question_set} in {self.study}"

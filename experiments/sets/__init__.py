@@ -1,0 +1,1 @@
+"""Storing, uploading and generating question sets."""

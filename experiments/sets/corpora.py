@@ -1,0 +1,57 @@
+"""Corpora: those stored in the database, and finding any by name."""
+
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from agp_core.drawings.corpus import Corpus, pack_corpus, read_corpus
+from agp_core.drawings.sources import open_corpus
+from agp_core.errors import InputError
+from agp_core.names import Progress
+from experiments import models
+from experiments.database import prepare_database
+from experiments.sets.naming import check_name
+
+BUILT_IN = ("sample", "omniglot")
+
+
+def store_corpus(corpus: Corpus, name: str, owner: User | None = None) -> models.Corpus:
+    name = check_name(models.Corpus, name)
+    return models.Corpus.objects.create(
+        name=name,
+        owner=owner,
+        archive=pack_corpus(corpus),
+        alphabets=len(corpus.alphabets),
+        characters=sum(map(len, corpus.alphabets.values())),
+        drawings=len(corpus),
+    )
+
+
+@lru_cache(maxsize=2)
+def load_corpus(pk: int, name: str) -> Corpus:
+    archive = models.Corpus.objects.values_list("archive", flat=True).get(pk=pk)
+    return read_corpus(BytesIO(archive), name=name)
+
+
+@lru_cache(maxsize=2)
+def open_built_in(name: str) -> Corpus:
+    return open_unstored(name)
+
+
+def open_unstored(spec: str, progress: Progress | None = None) -> Corpus:
+    return open_corpus(spec, cache=settings.DATA_DIR / "downloads", progress=progress)
+
+
+def resolve_corpus(spec: str) -> Corpus:
+    """A built-in corpus, a folder or zip, or else a stored one. Only the last needs a database."""
+    if spec in BUILT_IN or Path(spec).exists():
+        return open_unstored(spec)
+    prepare_database()
+    stored = dict(models.Corpus.objects.values_list("name", "pk"))
+    if spec not in stored:
+        known = ", ".join(sorted({*BUILT_IN, *stored}))
+        raise InputError(f"{spec}: no such folder, zip or corpus. Corpora: {known}.")
+    return load_corpus(stored[spec], spec)

@@ -1,0 +1,16 @@
+"""The names of stored corpora and sets."""
+
+from agp_core.errors import InputError
+from experiments.models import Corpus, QuestionSet
+
+MAX_LENGTH = 100
+
+
+def check_name(model: type[Corpus] | type[QuestionSet], name: str) -> str:
+    """The name without surrounding space, if it is usable and free."""
+    name, noun = name.strip(), model._meta.verbose_name
+    if not 0 < len(name) <= MAX_LENGTH or not name.isprintable():
+        raise InputError(f"A {noun} needs a name of 1 to {MAX_LENGTH} printable characters.")
+    if model.objects.filter(name=name).exists():
+        raise InputError(f"There is already a {noun} called “{name}”. Choose another name.")
+    return name

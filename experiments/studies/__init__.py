@@ -1,0 +1,1 @@
+"""Designing a study, and its life from draft to closed."""

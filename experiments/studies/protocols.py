@@ -1,0 +1,70 @@
+"""Published protocols, as the starting values of a study's settings."""
+
+from typing import Any
+
+CONSENT = """\
+You are invited to take part in a study of handwriting. You will see sets of drawn characters and
+say which set you think a computer made.
+
+- **What we record:** your answers, how long they take, how often you switch away from the page,
+  any technical errors, and the ID that the recruiting site gave you, if there is one. We do not
+  record your name or your IP address.
+- **What happens to it:** your answers may be published under a random name, without that ID.
+- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your
+  answers.
+
+By agreeing you confirm that you are at least 18 years old and wish to take part.
+"""
+INSTRUCTIONS = """\
+Each round shows two sets of drawings, **A** and **B**. People drew one set. A computer made the
+other. Often you will also see the character or the alphabet that the sets are based on.
+
+{task}
+
+The computer is equally often on either side. If you are unsure, give your best guess. An answer
+cannot be changed.
+"""
+DEBRIEF = """\
+All your answers are saved.
+
+This study asks whether people can tell a computer's handwriting from a person's. If it was hard,
+that is a finding, and no fault of yours.
+"""
+QUIZ = """\
+How many of the two sets in a round did a computer make?
+- Neither
+* Exactly one
+- Both
+
+Which set should you choose?
+- The one that people drew
+- The neater one
+* The one that the computer made
+"""
+
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "agp": {
+        "assignment": "within",
+        "ask_preference": True,
+        "instructions": INSTRUCTIONS.format(
+            task="1. First, choose the set that you think **the computer** made.\n"
+            "2. Then choose the set that you think is **the better job**, whoever made it."
+        ),
+    },
+    "lake": {
+        "assignment": "between",
+        "ask_preference": False,
+        "trials_per_judge": 50,
+        "feedback_every": 10,
+        "quiz": QUIZ,
+        "instructions": INSTRUCTIONS.format(
+            task="Choose the set that you think **the computer** made. From time to time you will "
+            "see your score."
+        ),
+    },
+}
+DESCRIPTIONS = {
+    "agp": "AGP: every question of every set; identification, then preference; no feedback",
+    "lake": "Lake: one set a judge; 50 identifications; a quiz; a score after every 10",
+}
+TITLE = "Human or computer?"

@@ -1,0 +1,81 @@
+"""What is wrong with a design, and what is risky about it."""
+
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Count
+
+from agp_core.errors import InputError
+from experiments.judging.quiz import parse_quiz
+from experiments.judging.recruiters import ENDINGS
+from experiments.judging.wording import PHRASES
+from experiments.models import Question, QuestionSet, Study
+
+
+def faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
+    """Reasons why judges cannot be given this design."""
+    if not sets:
+        yield "A study needs at least one question set."
+    for each in filter(None, [*sets, study.practice_set, study.control_set]):
+        if each.status != QuestionSet.Status.READY:
+            yield f"The set “{each}” is not complete: its status is {each.status}."
+    yield from _extra_trial_faults(study, sets)
+    try:
+        parse_quiz(study.quiz)
+    except InputError as error:
+        yield from (f"Quiz: {problem}" for problem in error.problems)
+    for key, phrase in study.wording.items():
+        if key not in PHRASES or not isinstance(phrase, str):
+            yield f"Wording: “{key}” must name one of the judge's phrases, and be text."
+
+
+def _extra_trial_faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
+    extras = {
+        "practice": (study.practice_set, study.practice_trials),
+        "control": (study.control_set, study.control_trials),
+    }
+    for kind, (source, count) in extras.items():
+        needed = sum(number for other, number in extras.values() if other == source)
+        if bool(source) != bool(count):
+            yield f"Choose both a {kind} set and a number of {kind} trials, or neither."
+        elif source in sets:
+            yield f"The set “{source}” cannot give both test trials and {kind} trials."
+        elif source and needed > source.size:
+            yield f"The {kind} set “{source}” has {source.size} questions; {needed} are needed."
+
+
+def recruiting_faults(study: Study) -> Iterator[str]:
+    """Reasons why real judges could not be credited."""
+    needs_link = study.recruiter in (Study.Recruiter.SONA, Study.Recruiter.CONNECT)
+    if needs_link and not study.completed_url:
+        yield f"Paste {study.get_recruiter_display()}'s completion link into “Link: completed”."
+    if study.recruiter == Study.Recruiter.PROLIFIC and not study.completed_code:
+        yield "Prolific needs one completion code for everyone: fill in “Code: completed”."
+    for part in ("code", "url"):
+        completed, *others = (getattr(study, f"{ending}_{part}") for ending in ENDINGS)
+        if completed and completed in others and "{code}" not in completed:
+            yield f"“{completed}” is for judges who completed: no other ending may share it."
+
+
+def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
+    """What a researcher should know before paying judges."""
+    extras = [each for each in (study.practice_set, study.control_set) if each]
+    between = study.assignment == Study.Assignment.BETWEEN
+    seen_together = [[each, *extras] for each in sets] if between else [[*sets, *extras]]
+    if any(map(_repeats_a_human_side, seen_together)):
+        yield (
+            "Some questions that one judge may meet have the same human drawings, and a judge who "
+            "notices can tell the sides apart. Show each judge one set, or generate the sets with "
+            "different seeds."
+        )
+    for each in sets:
+        yield from (f"“{each}”: {leak}" for leak in each.leaks)
+    if not study.control_trials:
+        yield (
+            "There are no control trials. A careless judge also scores 50%, and only controls "
+            "show that yours were trying."
+        )
+
+
+def _repeats_a_human_side(sets: Sequence[QuestionSet]) -> bool:
+    digests = Question.objects.filter(question_set__in=sets).values("human_digest")
+    return digests.annotate(uses=Count("pk")).filter(uses__gt=1).exists()
