@@ -15,8 +15,9 @@ from agp_core.drawings.files import (
     source_name,
     unreadable,
     write_zip,
+    zip_stem,
 )
-from agp_core.drawings.images import check_total_pixels, encode_png, is_image, read_drawing
+from agp_core.drawings.images import encode_png, is_image, map_images, read_drawing, survey
 from agp_core.errors import InputError
 
 _LAYOUT = "alphabet/character/drawing.png"
@@ -58,20 +59,16 @@ def read_corpus(source: Source, *, name: str | None = None) -> FileCorpus:
     images = {path: read for path, read in files.items() if is_image(path)}
     if not images:
         raise InputError(f"{label}: holds no images. Lay a corpus out as {_LAYOUT}.")
-    stem = label[:-4] if label.lower().endswith(".zip") else label
-    return FileCorpus(name or stem, _by_key(images, label))
+    return FileCorpus(name or zip_stem(label), _by_key(images, label))
 
 
 def pack_corpus(corpus: Corpus) -> bytes:
     """Check every image, and return a small zip that `read_corpus` opens to the same drawings."""
-    if isinstance(corpus, FileCorpus):
-        check_total_pixels(corpus.files, corpus.name)
-    packed, problems = [], []
-    for key in corpus:
-        try:
-            packed.append((key, encode_png(~corpus.drawing(key))))
-        except InputError as error:
-            problems.extend(error.problems)
+    pixels = survey(corpus.files, corpus.name) if isinstance(corpus, FileCorpus) else 0
+    problems: list[str] = []
+    packed = list(
+        map_images(lambda key: (key, encode_png(~corpus.drawing(key))), corpus, pixels, problems)
+    )
     if problems:
         raise InputError(*problems)
     out = BytesIO()

@@ -7,9 +7,11 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
 from natsort import natsort_keygen, ns
@@ -50,6 +52,10 @@ def source_name(source: Source) -> str:
     """What to call a source in a message."""
     path = source if isinstance(source, Path) else getattr(source, "name", None)
     return Path(path).resolve().name if isinstance(path, str | Path) else "the zip"
+
+
+def zip_stem(name: str) -> str:
+    return re.sub(r"(?i)\.zip$", "", name)
 
 
 def list_files(source: Source, name: str) -> Files:
@@ -202,3 +208,18 @@ def write_zip(files: Iterable[tuple[str, bytes]], out: BinaryIO) -> None:
             member.create_system = 3
             member.external_attr = (stat.S_IFREG | 0o644) << 16
             archive.writestr(member, data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole and on disk."""
+    try:
+        with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error

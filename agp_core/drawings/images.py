@@ -1,8 +1,11 @@
 """Image files in, plain pixels out, and the one encoder."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +20,10 @@ MAX_TOTAL_PIXELS = 20 * 10**9
 MIN_CONTRAST = 24
 """Grey levels between ink and paper, below which an image is blank."""
 
+T = TypeVar("T")
+
+_MAX_THREADS = 4
+_THREADS_PAY_FROM = 200 * 200
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 _OTHER_PICTURES = (".heic", ".heif", ".avif", ".jxl", ".svg", ".eps", ".psd", ".pgm", ".ppm")
@@ -34,9 +41,14 @@ def encode_png(array: NDArray[np.uint8] | NDArray[np.bool_]) -> bytes:
     return out.getvalue()
 
 
-def open_image(data: bytes, name: str) -> Image.Image:
-    """An upright image on white, without metadata: "RGB" if it shows colour, otherwise "L"."""
+def open_image(data: bytes, name: str, *, enough: int | None = None) -> Image.Image:
+    """An upright image on white, without metadata: "RGB" if it shows colour, otherwise "L".
+
+    With `enough`, a large JPEG is decoded faster, at a smaller size of at least that many pixels.
+    """
     with _decoding(data, name) as image:
+        if enough:
+            image.draft(None, (enough, enough))
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         plain = _without_idle_colour(_on_white(_eight_bit(image)))
@@ -46,7 +58,7 @@ def open_image(data: bytes, name: str) -> Image.Image:
 
 def read_drawing(data: bytes, name: str) -> Drawing:
     """The ink in an image of any size, be it dark on light or light on dark."""
-    grey = open_image(data, name).convert("L")
+    grey = open_image(data, name, enough=10 * SIZE).convert("L")
     counts = np.array(grey.histogram())
     cut = _split_level(counts)
     if cut is None:
@@ -62,8 +74,8 @@ def read_drawing(data: bytes, name: str) -> Drawing:
     return drawing
 
 
-def check_total_pixels(files: Files, name: str) -> None:
-    """Refuse from the headers alone what would take hours to decode."""
+def survey(files: Files, name: str) -> float:
+    """Pixels per image, from the headers alone. Refuses what would take hours to decode."""
     total = 0
     for path, read in files.items():
         # A file's own faults are listed when it is decoded.
@@ -74,6 +86,32 @@ def check_total_pixels(files: Files, name: str) -> None:
                 f"{name}: its images hold more than the limit of {MAX_TOTAL_PIXELS // 10**9} "
                 "billion pixels in all. Scale them down."
             )
+    return total / max(len(files), 1)
+
+
+def map_images(
+    work: Callable[[str], T], names: Iterable[str], pixels: float, problems: list[str]
+) -> Iterator[T]:
+    """Apply `work` in order, adding each refusal to `problems` and going on.
+
+    Pillow lets other threads run while it codes an image, which pays if images have many `pixels`.
+    """
+
+    def attempt(name: str) -> T | InputError:
+        try:
+            return work(name)
+        except InputError as error:
+            return InputError(*error.problems)  # Without the traceback, which holds the pixels.
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    try:
+        for result in (pool.map if pixels > _THREADS_PAY_FROM else map)(attempt, names):
+            if isinstance(result, InputError):
+                problems += result.problems
+            else:
+                yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def scaled(image: Image.Image, edge: int, method: Image.Resampling) -> Image.Image:

@@ -28,7 +28,7 @@ _ALPHABETS = {
     "Toppled": (False, 225),
     "Turned": (False, 90),
 }
-_ZOOM = 3.2
+_ZOOM = 3.4
 
 
 class _Glyph(NamedTuple):
@@ -83,4 +83,4 @@ def _pen_line(grey: NDArray[np.float64]) -> Drawing:
     from skimage.morphology import skeletonize  # Listing the corpus must not load scikit-image.
 
     middle = skeletonize(ndimage.gaussian_filter(grey, 1.2) > 105, method="lee")
-    return ndimage.gaussian_filter(middle.astype(bool).astype(float), 1.5) > 0.14
+    return ndimage.gaussian_filter(middle.astype(bool).astype(float), 1.9) > 0.1
