@@ -1,0 +1,29 @@
+"""Audit a question set before judges are paid: can a machine tell the sides apart, and why?
+
+`audit_set(question_set).as_dict()` is plain JSON. Every `headline`, `text`, `findings` and
+`caveats` entry is a finished sentence, so a page can show them without knowing the numbers:
+
+    {"questions": 30,
+     "tasks": {"exemplars": {
+         "title": "New examples of one character",
+         "questions": 10,
+         "scored": 10,                # how many the machine judge could be tested on
+         "accuracy": 0.7, "low": 0.33, "high": 0.92,     # 95% interval; all null if unscored
+         "verdict": "too small",      # or "caught", "not caught"
+         "headline": "A machine judge found ...",
+         "cues": [{"name": "pieces", "share": 0.8, "text": "The machine's drawings have ..."}],
+         "findings": ["Recognised as the given character ...", ...],     # the three below, in words
+         "recognition": {"ways": 10, "machine": 0.95, "human": 0.9},     # exemplars; or null
+         "variety": {"machine": 0.9, "human": 1.0},                      # exemplars; or null
+         "copies": {"machine": 0.05, "human": 0.03}}},                   # concept tasks; or null
+     "leaks": [{"name": "line width", "text": "The machine's lines are thicker ..."}],
+     "caveats": ["A machine judge is no substitute for people: ...", ...]}
+
+`leaks` is empty for a fair set. Show its entries as warnings before a study opens.
+
+Importing this package is free: the numerics load when `audit_set` is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,98 @@
+"""A question's images, decoded and measured once for every part of the audit."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.agp.elastic import ElasticPrototype, prepare
+from agp_core.drawings import SIZE, Drawing
+from agp_core.drawings.images import open_image, read_drawing
+from agp_core.drawings.skeleton import thin
+from agp_core.errors import InputError
+from agp_core.questions.audit.shape import measure_shape
+from agp_core.questions.values import Question
+
+
+@dataclass(frozen=True)
+class Picture:
+    digest: str
+    """Equal for images with the same pixels."""
+    shape: dict[str, float]
+    finish: dict[str, float]
+    """How the image is presented, apart from what was drawn."""
+    points: NDArray[np.float64]
+    """The centre line, centred on its mean and scaled to unit spread."""
+    prototype: ElasticPrototype
+
+
+@dataclass(frozen=True)
+class Examined:
+    question: Question
+    reference: list[Picture]
+    human: list[Picture]
+    machine: list[Picture]
+
+    @property
+    def sides(self) -> dict[str, list[Picture]]:
+        return {"machine": self.machine, "human": self.human}
+
+    @property
+    def sources(self) -> set[str]:
+        """Whatever could tie this question to another: its images and its corpus drawings."""
+        digests = {picture.digest for picture in self.reference + self.human + self.machine}
+        return digests | {*self.question.given, *self.question.human_sources}
+
+
+def examine(question: Question) -> Examined:
+    groups = (question.reference, question.human, question.machine)
+    return Examined(question, *([picture(png, question.name) for png in pngs] for pngs in groups))
+
+
+def picture(png: bytes, name: str) -> Picture:
+    pixels = np.asarray(open_image(png, name).convert("RGB"))
+    drawing = _ink(png, name)
+    points = np.argwhere(thin(drawing)).astype(float)
+    return Picture(
+        digest=sha256(repr(pixels.shape).encode() + pixels.tobytes()).hexdigest(),
+        shape=measure_shape(drawing),
+        finish=_placing(drawing, len(points)) | _tones(pixels),
+        points=(points - points.mean(axis=0)) / (np.sqrt(points.var(axis=0).sum()) + 1),
+        prototype=prepare(drawing),
+    )
+
+
+def _ink(png: bytes, name: str) -> Drawing:
+    """A blank image counts as one speck, so that every measurement is defined."""
+    try:
+        return read_drawing(png, name)
+    except InputError:
+        return np.pad([[True]], SIZE // 2)
+
+
+def _placing(drawing: Drawing, line_length: int) -> dict[str, float]:
+    points = np.argwhere(drawing)
+    low, high = points.min(axis=0), points.max(axis=0)
+    box_offset = np.hypot(*((low + high) / 2 - (SIZE - 1) / 2))
+    mass_offset = np.hypot(*(points.mean(axis=0) - (SIZE - 1) / 2))
+    return {
+        "size": (high - low + 1).max() / SIZE,
+        "line width": np.log(len(points) / line_length),
+        "centring": min(box_offset, mass_offset) / SIZE,
+    }
+
+
+def _tones(pixels: NDArray[np.uint8]) -> dict[str, float]:
+    grey = pixels[..., 1]
+    counts = np.bincount(grey.ravel())
+    paper = counts.argmax()
+    levels = np.flatnonzero(counts)
+    return {
+        "image size": np.log(grey.size) / 2,
+        "image shape": np.log(grey.shape[0] / grey.shape[1]),
+        "grey levels": np.log(len(levels)),
+        "paper": paper / 255,
+        "contrast": np.abs(levels - paper).max() / 255,
+        "colour": float(np.abs(pixels[..., [0, 2]] - grey[..., None].astype(np.int16)).max() / 255),
+    }

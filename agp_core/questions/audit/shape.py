@@ -1,0 +1,156 @@
+"""Simple measurements of one drawing's shape, each with the words for more and for less of it."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from agp_core.drawings import Drawing
+from agp_core.drawings.curves import Curve, extent, length, smooth
+from agp_core.drawings.skeleton import Graph, trace
+from agp_core.drawings.strokes import join_edges
+
+# Each completes "The machine's drawings ...".
+WORDS = {
+    "pieces": ("have more loose pieces", "have fewer loose pieces"),
+    "dots": ("have more dots and specks", "have fewer dots and specks"),
+    "ends": ("have more free ends", "have fewer free ends"),
+    "junctions": ("have more junctions", "have fewer junctions"),
+    "crossings": ("have more crossings", "have fewer crossings"),
+    "loops": ("have more loops", "have fewer loops"),
+    "small loops": ("have more tiny loops", "have fewer tiny loops"),
+    "strokes": ("have more strokes", "have fewer strokes"),
+    "stubs": ("have more short stubs", "have fewer short stubs"),
+    "bridges": ("have more junctions close together", "have fewer junctions close together"),
+    "gaps": ("have more lines that nearly meet", "have fewer lines that nearly meet"),
+    "longest": ("put more of their line into one stroke", "put less of their line into one stroke"),
+    "line": ("have more line for their size", "have less line for their size"),
+    "crowding": ("have more lines running close together", "have more room between their lines"),
+    "blots": ("have more blots where lines run together", "have fewer blots"),
+    "tremor": ("have shakier lines", "have smoother lines"),
+    "wobble": ("have wavier lines", "have steadier lines"),
+    "bending": ("are more curved", "are less curved"),
+    "inflections": ("bend back and forth more often", "bend back and forth less often"),
+    "corners": ("have more sharp corners", "have fewer sharp corners"),
+    "hooks": ("have more hooks at the ends of strokes", "have fewer hooks at the ends of strokes"),
+    "straight": ("have more straight stretches", "have fewer straight stretches"),
+    "level": ("have more level lines", "have fewer level lines"),
+    "upright": ("have more upright lines", "have fewer upright lines"),
+    "ruled": ("have more lines exactly on the grid", "have fewer lines exactly on the grid"),
+    "parallel": ("have more parallel or square lines", "have fewer parallel or square lines"),
+    "slant": ("lean more to the right", "lean more to the left"),
+    "tall": ("are taller for their width", "are wider for their height"),
+    "narrow": ("are more elongated", "are squarer in outline"),
+    "spread": ("have their ink further out", "have their ink nearer the middle"),
+    "lopsided": ("are more lopsided", "are better balanced"),
+    "top-heavy": ("are heavier at the top", "are heavier at the bottom"),
+    "left-heavy": ("are heavier on the left", "are heavier on the right"),
+    "empty": ("leave larger empty areas", "fill their outline more evenly"),
+    "asymmetry": ("are less symmetric", "are more symmetric"),
+}
+
+
+def measure_shape(drawing: Drawing) -> dict[str, float]:
+    """A value for each key of `WORDS`. Lengths are relative to the drawing's size."""
+    graph = trace(drawing)
+    strokes = join_edges(graph)
+    if not strokes:
+        return dict.fromkeys(WORDS, 0.0)
+    size = max(extent(strokes), 8.0)
+    return (
+        _structure(drawing, graph, strokes, size)
+        | _nearness(drawing, graph, strokes, size)
+        | _line_quality(strokes)
+        | _layout(np.concatenate(strokes) / size)
+    )
+
+
+def _structure(drawing: Drawing, graph: Graph, strokes: list[Curve], size: float) -> dict:
+    degrees = graph.degrees()
+    pieces = np.bincount(ndimage.label(drawing, np.ones((3, 3)))[0].ravel())[1:]
+    holes = np.bincount(ndimage.label(np.pad(~drawing, 1, constant_values=True))[0].ravel())[2:]
+    short = [
+        sorted((degrees[edge.start], degrees[edge.end]))
+        for edge in graph.edges
+        if length(edge.path) < 0.12 * size
+    ]
+    lengths = np.array([length(stroke) + 1 for stroke in strokes])
+    counts = {
+        "pieces": len(pieces),
+        "dots": np.sum(pieces < 0.8 * size),
+        "ends": sum(degree == 1 for degree in degrees.values()),
+        "junctions": sum(degree > 2 for degree in degrees.values()),
+        "crossings": sum(degree > 3 for degree in degrees.values()),
+        "loops": len(holes),
+        "small loops": np.sum(holes < (0.08 * size) ** 2),
+        "strokes": len(strokes),
+        "stubs": sum(low == 1 and high > 2 for low, high in short),
+        "bridges": sum(low > 2 for low, _ in short),
+    }
+    return {name: np.log1p(count) for name, count in counts.items()} | {
+        "longest": lengths.max() / lengths.sum(),
+        "line": np.log(lengths.sum() / size),
+    }
+
+
+def _nearness(drawing: Drawing, graph: Graph, strokes: list[Curve], size: float) -> dict:
+    points = np.concatenate(strokes)
+    tree = KDTree(points)
+    reach = 0.12 * size
+    ends = graph.nodes[[node for node, degree in graph.degrees().items() if degree == 1]]
+    around_ends = tree.query_ball_point(ends, reach, return_length=True)
+    depth = ndimage.distance_transform_edt(drawing)[tuple(np.rint(points).astype(int).T)]
+    return {
+        "gaps": np.log1p(np.sum(around_ends > 1.5 * reach + 1)),
+        "crowding": np.log(tree.count_neighbors(tree, reach) / len(points) / reach),
+        "blots": np.mean(depth > np.median(depth) + 0.9),
+    }
+
+
+def _line_quality(strokes: list[Curve]) -> dict:
+    lines = [stroke for stroke in strokes if len(stroke) > 8] or [np.zeros((9, 2))]
+    fine, middle, broad = ([_headings(line, sigma) for line in lines] for sigma in (0.5, 2, 5))
+    heading = np.concatenate(middle)
+    turns, broad_turns = (
+        np.concatenate([np.gradient(angles) for angles in scale]) for scale in (middle, broad)
+    )
+    sharp = np.abs(turns) > 0.17
+    bends = np.sign(turns[np.abs(turns) > 0.015])
+    return {
+        "tremor": np.log(np.median(np.abs(np.concatenate(fine) - heading)) + 0.005),
+        "wobble": np.log(np.median(np.abs(heading - np.concatenate(broad))) + 0.005),
+        "bending": np.abs(broad_turns).mean(),
+        "inflections": np.count_nonzero(np.diff(bends)) / len(turns),
+        "corners": np.log1p(np.sum(sharp[1:] & ~sharp[:-1])),
+        "hooks": np.mean([abs(a[0] - a[6]) + abs(a[-1] - a[-7]) for a in fine]),
+        "straight": np.mean(np.abs(broad_turns) < 0.008),
+        "level": np.mean(np.abs(np.sin(heading)) < 0.15),
+        "upright": np.mean(np.abs(np.cos(heading)) < 0.15),
+        "ruled": np.mean(np.abs(np.sin(2 * heading)) < 0.04),
+        "parallel": np.abs(np.exp(4j * heading).mean()),
+        "slant": -np.sin(2 * heading).mean(),
+    }
+
+
+def _headings(line: Curve, sigma: float) -> NDArray[np.float64]:
+    return np.unwrap(np.arctan2(*np.diff(smooth(line, sigma), axis=0).T))
+
+
+def _layout(points: Curve) -> dict:
+    sides = np.ptp(points, axis=0)
+    points = points - points.min(axis=0) - sides / 2
+    balance = points.mean(axis=0)
+    tall = np.log((sides[0] + 0.1) / (sides[1] + 0.1))
+    tree = KDTree(points)
+    grid = (np.indices((7, 7)).reshape(2, -1).T / 6 - 0.5) * sides
+    mirrored = [tree.query(points[::3] * flip)[0].mean() for flip in ((1, -1), (-1, 1), (-1, -1))]
+    return {
+        "tall": tall,
+        "narrow": abs(tall),
+        "spread": np.sqrt(points.var(axis=0).sum()),
+        "lopsided": np.hypot(*balance),
+        "top-heavy": -balance[0],
+        "left-heavy": -balance[1],
+        "empty": tree.query(grid)[0].max(),
+        "asymmetry": np.log(min(mirrored) + 0.01),
+    }
