@@ -1,0 +1,5 @@
+"""A response table in, estimates and a verdict out.
+
+`reading.read_responses` reads a file, `report.analyze` analyses the table, and `planner.forecast`
+says what a design can show before anyone is paid.
+"""

@@ -1,0 +1,124 @@
+"""What each column of a response table accepts, however it was typed."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agp_core.stats.columns import JUDGE_TYPES, KINDS, SIDES
+from agp_core.stats.sheets import unescape
+from agp_core.stats.table import NUMBERS
+
+_NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
+_NOT_EXCLUDED = _NOTHING | {"0", "0.0", "false", "no", "n", "f"}
+_MOST_VALUES = 10
+_MOST_ROWS = 8
+
+
+def _label(text: str) -> str:
+    if "\n" in text and re.search(r"[,;\t|][AB]\b", text):
+        raise ValueError("runs over several rows. Is a quotation mark left open?")
+    return unescape(text)
+
+
+def _name(text: str) -> str:
+    if not text:
+        raise ValueError("is empty.")
+    return _label(text)
+
+
+def _choice(text: str, *, among: tuple[str, ...], default: str | None) -> str:
+    if default is not None and text.casefold() in _NOTHING:
+        return default
+    for choice in among:
+        if text.casefold() == choice.casefold():
+            return choice
+    allowed = [*among] if default is None else [*among, "empty"]
+    raise ValueError(f"must be {', '.join(allowed[:-1])} or {allowed[-1]}.")
+
+
+def _exclusion(text: str) -> str:
+    return "" if text.casefold() in _NOT_EXCLUDED else _label(text)
+
+
+def _number(text: str) -> float:
+    """With a decimal point or a decimal comma, and with or without marks between thousands."""
+    if text.casefold() in _NOTHING:
+        return math.nan
+    digits = re.sub(r"[\s'’]", "", text)
+    if re.fullmatch(r"[1-9]\d?[.,]\d{3}", digits):
+        raise ValueError("could be thousands or a decimal. Write it as a whole number.")
+    if "." in digits and "," in digits:
+        digits = digits.replace(min(".,", key=digits.index), "")
+    if not re.fullmatch(r"\+?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?", digits):
+        raise ValueError("must be a number, 0 or more.")
+    return float(digits.replace(",", "."))
+
+
+def _count(text: str) -> float:
+    number = _number(text)
+    if not (math.isnan(number) or number.is_integer()):
+        raise ValueError("must be a whole number.")
+    return number
+
+
+def _margin(text: str) -> float:
+    margin = _number(text[:-1]) / 100 if text.endswith("%") else _number(text)
+    if margin == 0 or margin >= 0.5:
+        raise ValueError("must be above 0 and below 0.5: 0.05 is 5 points.")
+    return margin
+
+
+READERS: dict[str, Callable[[str], Any]] = {
+    "judge": _name,
+    "question": _name,
+    "task": _label,
+    "condition": _label,
+    "kind": partial(_choice, among=KINDS, default="test"),
+    "position": _count,
+    "machine_side": partial(_choice, among=SIDES, default=None),
+    "identification": partial(_choice, among=SIDES, default=""),
+    "preference": partial(_choice, among=SIDES, default=""),
+    "identification_ms": _number,
+    "preference_ms": _number,
+    "excluded": _exclusion,
+    "block": _count,
+    "margin": _margin,
+    "judge_type": partial(_choice, among=JUDGE_TYPES, default="real"),
+}
+
+
+def read_cells(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The values, and every problem. `cells` holds text, and is indexed by row number."""
+    read = {name: _read_column(name, cells[name]) for name in map(str, cells)}
+    table = pd.DataFrame({name: values for name, (values, _) in read.items()}, index=cells.index)
+    return table, [problem for _, problems in read.values() for problem in problems]
+
+
+def _read_column(name: str, cells: pd.Series) -> tuple[Any, list[str]]:
+    codes, texts = pd.factorize(cells)
+    values, faults = [], {}
+    for code, text in enumerate(texts):
+        try:
+            values.append(READERS[name](unicodedata.normalize("NFC", text).strip()))
+        except ValueError as error:
+            values.append(math.nan)
+            faults[code] = f"{name} “{text[:40]}” {error}" if text.strip() else f"{name} is empty."
+    listed, others = list(faults)[:_MOST_VALUES], list(faults)[_MOST_VALUES:]
+    problems = [f"{name_rows(cells.index[codes == code])}: {faults[code]}" for code in listed]
+    if others:
+        rows = name_rows(cells.index[np.isin(codes, others)])
+        problems.append(f"{rows}: {name} holds {len(others):,} more values that cannot be read.")
+    column = np.array(values, dtype=float) if name in NUMBERS else pd.Categorical(values)
+    return column[codes], problems
+
+
+def name_rows(rows: pd.Index) -> str:
+    first = ", ".join(map(str, rows[:_MOST_ROWS]))
+    more = f" and {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else ""
+    return f"Row {first}" if len(rows) == 1 else f"Rows {first}{more}"

@@ -1,0 +1,67 @@
+"""Every column of the response table and of its summaries, described once. Free to import."""
+
+DEFAULT_MARGIN = 0.05
+DEFAULT_BLOCK_SIZE = 10
+SIDES = ("A", "B")
+KINDS = ("test", "control", "practice")
+JUDGE_TYPES = ("real", "simulated")
+
+RESPONSES = {
+    "judge": "A pseudonym for the judge, never the recruiter's ID.",
+    "question": "The question's name, which is unique within its condition and task.",
+    "task": "What both sides were asked to draw: exemplars, alphabet or unconstrained.",
+    "condition": "The name of the question set.",
+    "kind": "test, control or practice. Only test rows enter the main result.",
+    "position": "1 for the judge's first trial.",
+    "machine_side": "The side, A or B, that showed the machine's drawings.",
+    "identification": "The side that the judge said the machine drew. Empty if unanswered.",
+    "preference": "The side that the judge thought the better job. Empty if unanswered or not "
+    "asked.",
+    "identification_ms": "Milliseconds taken to answer the identification question.",
+    "preference_ms": "Milliseconds taken to answer the preference question.",
+    "answered_at": "When the trial was answered, in ISO 8601 and UTC.",
+    "excluded": "Empty, or why this judge is left out of the main result.",
+    "block": "1 for the judge's first block of trials. Empty for practice trials.",
+    "margin": "The study's equivalence margin, the same in every row: 0.05 is 5 points.",
+    "judge_type": "real, or simulated if a program gave the answers.",
+}
+
+_ANSWERS = {
+    "trials": "Test trials with an identification answer.",
+    "correct": "Those on which the machine's side was named.",
+    "accuracy": "correct / trials.",
+    "low": "Lower end of the exact 95% interval for accuracy.",
+    "high": "Upper end of the exact 95% interval for accuracy.",
+    "preference": "The share of preference answers that chose the machine's side.",
+    "median_ms": "The median of identification_ms.",
+}
+JUDGES = {
+    "judge": RESPONSES["judge"],
+    **_ANSWERS,
+    "chose_a": "The share of identification answers that named side A.",
+    "controls": "Control trials with an identification answer.",
+    "control_accuracy": "The share of them on which the machine's side was named.",
+    "excluded": RESPONSES["excluded"],
+    "judge_type": RESPONSES["judge_type"],
+}
+QUESTIONS = {
+    **{name: RESPONSES[name] for name in ("condition", "task", "question")},
+    **_ANSWERS,
+    "judge_type": RESPONSES["judge_type"],
+}
+TASKS = {
+    "condition": "The name of the question set. Empty for all of them together.",
+    "task": "The task. Empty for all of them together.",
+    "ask": "identification: naming the machine's side. preference: preferring it.",
+    "mean": "The mean of the judges' shares.",
+    "sd": "Their standard deviation, with n - 1.",
+    "min": "The lowest of them.",
+    "max": "The highest of them.",
+    "low": "Lower end of the 95% interval for the mean, clustered by judge and by question.",
+    "high": "Upper end of that interval.",
+    "judges": "Judges who answered.",
+    "questions": "Questions answered.",
+    "trials": "Trials answered.",
+    "verdict": "distinguishable, indistinguishable, split or inconclusive.",
+    "judge_type": RESPONSES["judge_type"],
+}

@@ -1,0 +1,50 @@
+"""Rules, fixed before a study opens, that leave a judge out. Free to import."""
+
+from dataclasses import dataclass
+
+UNFINISHED = "unfinished"
+FAILED_CONTROLS = "failed controls"
+TOO_FAST = "too fast"
+ONE_SIDE = "always one side"
+
+LEAST_FOR_ONE_SIDE = 8
+"""A careful judge names the same side in a shorter run too often to be left out for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conduct:
+    """All that a rule may know of a judge. Accuracy on test trials is deliberately absent."""
+
+    finished: bool
+    control_accuracy: float | None
+    """None without an answered control trial."""
+    median_ms: float | None
+    """Over the identification answers of test trials."""
+    answers: int
+    """Identification answers on test trials."""
+    answers_a: int
+    """Those that named side A."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    unfinished: bool = False
+    min_control_accuracy: float | None = None
+    """A share: 0.75 is 75%."""
+    min_median_ms: float | None = None
+    one_side: bool = False
+
+    def broken_by(self, judge: Conduct) -> str:
+        """Every reason to leave this judge out, or "" if there is none."""
+        one_sided = judge.answers >= LEAST_FOR_ONE_SIDE and judge.answers_a in (0, judge.answers)
+        broken = {
+            UNFINISHED: self.unfinished and not judge.finished,
+            FAILED_CONTROLS: _below(judge.control_accuracy, self.min_control_accuracy),
+            TOO_FAST: _below(judge.median_ms, self.min_median_ms),
+            ONE_SIDE: self.one_side and one_sided,
+        }
+        return "; ".join(reason for reason, applies in broken.items() if applies)
+
+
+def _below(value: float | None, least: float | None) -> bool:
+    return value is not None and least is not None and value < least

@@ -1,0 +1,98 @@
+"""The response table in memory, and the scores that every statistic starts from."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from natsort import natsort_keygen
+
+from agp_core.names import ASKS
+from agp_core.stats.columns import DEFAULT_BLOCK_SIZE
+from agp_core.stats.intervals import Share
+
+TEXT_DEFAULTS = {
+    "judge": "",
+    "question": "",
+    "task": "",
+    "condition": "",
+    "kind": "test",
+    "machine_side": "",
+    "identification": "",
+    "preference": "",
+    "excluded": "",
+    "judge_type": "real",
+}
+NUMBERS = ("position", "identification_ms", "preference_ms", "block", "margin")
+QUESTION = ["condition", "task", "question"]
+"""What tells questions apart: two sets both have a q001."""
+
+_natural = natsort_keygen()
+
+
+def stack(chunks: Iterable[Mapping[str, Sequence[Any]]]) -> pd.DataFrame:
+    """Columns that arrive in chunks, holding each chunk's distinct values only once."""
+    codes: dict[str, list[np.ndarray]] = {}
+    values: dict[str, list[Any]] = {}
+    for chunk in chunks:
+        for name, cells in chunk.items():
+            found, distinct = pd.factorize(np.array(cells, dtype=object), use_na_sentinel=False)
+            codes.setdefault(name, []).append(found + len(values.setdefault(name, [])))
+            values[name].extend(distinct)
+    columns = {name: pd.Categorical(np.array(values[name], dtype=object)) for name in values}
+    return pd.DataFrame({name: columns[name][np.concatenate(codes[name])] for name in columns})
+
+
+def complete(table: pd.DataFrame) -> pd.DataFrame:
+    """With every column that the statistics use: text as categories, "" where empty."""
+    columns: dict[str, Any] = {}
+    for name, default in TEXT_DEFAULTS.items():
+        column = table[name] if name in table else pd.Series(np.nan, index=table.index)
+        columns[name] = _as_text(column, default)
+    for name in NUMBERS:
+        columns[name] = table[name].astype(float) if name in table else np.nan
+    return table.assign(**columns).reset_index(drop=True)
+
+
+def _as_text(column: pd.Series, default: str) -> pd.Categorical:
+    """The categories are in natural order, so that a table's origin changes no result."""
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    texts = [default if pd.isna(value) else str(value).strip() or default for value in values]
+    names = pd.Index(sorted(set(texts), key=lambda name: (_natural(name), name)), dtype=object)
+    return pd.Categorical.from_codes(names.get_indexer(pd.Index(texts))[codes], names)
+
+
+def number_blocks(table: pd.DataFrame, size: int = DEFAULT_BLOCK_SIZE) -> pd.Series:
+    """Each trial's block. Practice trials are in none, and so are trials without a position."""
+    positions = table["position"].where(table["kind"] != "practice")
+    return (positions.groupby(table["judge"]).rank(method="first") - 1) // size + 1
+
+
+def score(table: pd.DataFrame) -> pd.DataFrame:
+    """A complete table's answers as 1 (the machine's side), 0 or NaN (unanswered)."""
+    machine_on_a = table["machine_side"] == "A"
+    scores = {
+        ask: ((table[ask] == "A") == machine_on_a).astype(float).where(table[ask] != "")
+        for ask in ASKS
+    }
+    answered = scores["identification"].notna()
+    return table[["judge", *QUESTION, "kind", "block", "excluded"]].assign(
+        **scores,
+        item=table.groupby(QUESTION).ngroup(),
+        chose_a=(table["identification"] == "A").astype(float).where(answered),
+        **{f"{ask}_ms": table[f"{ask}_ms"].where(scores[ask].notna()) for ask in ASKS},
+    )
+
+
+def share_of(scores: pd.DataFrame, column: str) -> Share | None:
+    """None if nobody answered."""
+    hits = scores[column].to_numpy()
+    answered = ~np.isnan(hits)
+    if not answered.any():
+        return None
+    judges, items = scores["judge"].cat.codes.to_numpy(), scores["item"].to_numpy()
+    return Share(hits[answered], judges[answered], items[answered])
+
+
+def named_groups(scores: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    return ((str(name), rows) for name, rows in scores.groupby(column) if name)

@@ -1,0 +1,68 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.core.validators import slug_re
+
+from agp_core.errors import InputError
+from experiments.management.base import TuringCommand
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Command(TuringCommand):
+    help = "Say whether judges could tell the machine from a person, with intervals."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "source", metavar="SLUG_OR_FILE", help="a study, or a response table as CSV or .xlsx"
+        )
+        parser.add_argument("--json", action="store_true", help="print one JSON document")
+        parser.add_argument(
+            "--margin",
+            type=float,
+            metavar="POINTS",
+            help="the equivalence margin (default: the study's or the table's own, else 5)",
+        )
+        parser.add_argument(
+            "--block-size",
+            type=int,
+            metavar="N",
+            help="trials in a block (default: the study's or the table's own, else 10)",
+        )
+        parser.add_argument(
+            "--simulated", action="store_true", help="a study's simulated judges, not its real ones"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from agp_core.stats.report import analyze
+        from agp_core.stats.text import as_text
+
+        points = options["margin"]
+        if points is not None and not 0.5 <= points < 50:
+            raise InputError("--margin is in points, from 0.5 to under 50: 5 means 45% to 55%.")
+        table = self._table(options["source"], simulated=options["simulated"])
+        report = analyze(table, margin=points and points / 100, block_size=options["block_size"])
+        self.stdout.write(
+            json.dumps(report.to_dict(), allow_nan=False) if options["json"] else as_text(report)
+        )
+
+    def _table(self, source: str, *, simulated: bool) -> "pd.DataFrame":
+        path = Path(source).expanduser()
+        if path.is_file() or not slug_re.match(source):
+            from agp_core.stats.reading import read_responses
+
+            table = read_responses(path)
+            return table[table["judge_type"] == "simulated"] if simulated else table
+
+        from experiments.access import find_study
+        from experiments.analytics.table import only_simulated, response_table
+        from experiments.database import prepare_database
+
+        prepare_database()
+        study = find_study(source)
+        if not simulated and only_simulated(study):
+            self.stderr.write("This study has only simulated judges. Add --simulated to see them.")
+        return response_table(study, simulated=simulated, dated=False)
