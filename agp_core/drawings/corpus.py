@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from io import SEEK_END, BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from agp_core.drawings import Drawing
 from agp_core.drawings.files import (
@@ -12,8 +13,8 @@ from agp_core.drawings.files import (
     Source,
     list_files,
     natural,
+    opened,
     source_name,
-    unreadable,
     write_zip,
     zip_stem,
 )
@@ -55,7 +56,8 @@ class FileCorpus(Corpus):
 def read_corpus(source: Source, *, name: str | None = None) -> FileCorpus:
     """Open a folder or zip and check its layout. The caller may close an open file afterwards."""
     label = name or source_name(source)
-    files = list_files(_detached(source, label), label)
+    with opened(source, label) as place:
+        files = list_files(place if isinstance(place, Path) else _in_memory(place, label), label)
     images = {path: read for path, read in files.items() if is_image(path)}
     if not images:
         raise InputError(f"{label}: holds no images. Lay a corpus out as {_LAYOUT}.")
@@ -64,10 +66,10 @@ def read_corpus(source: Source, *, name: str | None = None) -> FileCorpus:
 
 def pack_corpus(corpus: Corpus) -> bytes:
     """Check every image, and return a small zip that `read_corpus` opens to the same drawings."""
-    pixels = survey(corpus.files, corpus.name) if isinstance(corpus, FileCorpus) else 0
+    largest = survey(corpus.files, corpus.name) if isinstance(corpus, FileCorpus) else 0
     problems: list[str] = []
     packed = list(
-        map_images(lambda key: (key, encode_png(~corpus.drawing(key))), corpus, pixels, problems)
+        map_images(lambda key: (key, encode_png(~corpus.drawing(key))), corpus, largest, problems)
     )
     if problems:
         raise InputError(*problems)
@@ -76,59 +78,52 @@ def pack_corpus(corpus: Corpus) -> bytes:
     return out.getvalue()
 
 
-def _detached(source: Source, name: str) -> Source:
-    """A zip is held in memory, so that the corpus outlives the file and survives a fork."""
-    try:
-        if isinstance(source, Path):
-            if source.is_dir():
-                return source.resolve()
-            with source.open("rb") as file:
-                return _detached(file, name)
-        if source.seek(0, SEEK_END) > MAX_BYTES:
-            raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 10**9} GB.")
-        source.seek(0)
-        return BytesIO(source.read())
-    except OSError as error:
-        raise unreadable(error.filename or name, error) from error
+def _in_memory(file: BinaryIO, name: str) -> BinaryIO:
+    """A copy of the zip, so that the corpus outlives the file and survives a fork."""
+    if file.seek(0, SEEK_END) > MAX_BYTES:
+        raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 10**9} GB.")
+    file.seek(0)
+    return BytesIO(file.read())
 
 
 def _by_key(images: Files, name: str) -> Files:
     """Drop the enclosing folders, taking the depth of most images to be the drawings'."""
-    depths = Counter(path.count("/") for path in images)
+    paths = [tuple(path.split("/")) for path in sorted(images)]
+    depths = Counter(map(len, paths))
     depth = max(depths, key=lambda depth: (depths[depth], depth))
-    if depth < 2:
-        raise InputError(
-            f"{name}: its images are not laid out as {_LAYOUT}, such as {min(images)}."
-        )
-    roots = {tuple(path.split("/")[:-3]) for path in images if path.count("/") == depth}
-    enclosing = {root[:end] for root in roots for end in range(len(root) + 1)}
-    paths: dict[str, str] = {}
-    problems = []
-    for path in sorted(images):
-        parts = tuple(path.split("/"))
-        if parts[:-1] in enclosing:
-            continue  # A cover picture beside the alphabets.
-        if path.count("/") != depth:
-            problems.append(f"{path}: not laid out as {_LAYOUT}, like the other images.")
-        elif (first := paths.setdefault("/".join(parts[-3:]), path)) != path:
-            problems.append(f"{path}: the same drawing as {first}. Rename or remove one alphabet.")
-    if {key.split("/")[1].lower() for key in paths} >= {"human", "machine"}:
-        problems.append(f"{name}: this is a question set. Lay a corpus out as {_LAYOUT}.")
+    if depth < 3:
+        raise InputError(f"{name}: its images, such as {min(images)}, are not in {_LAYOUT} form.")
+    drawings = [parts for parts in paths if len(parts) == depth]
+    if {parts[-2].lower() for parts in drawings} >= {"human", "machine"}:
+        raise InputError(f"{name}: this is a question set. Lay a corpus out as {_LAYOUT}.")
+    alphabets = sorted({parts[:-2] for parts in drawings})
+    # A picture in an enclosing folder is a cover, not a drawing that was mislaid.
+    enclosing = {folder[:end] for folder in alphabets for end in range(len(folder))}
+    problems = _namesakes(alphabets) + [
+        f"{'/'.join(parts)}: out of place. The other images are laid out as {_LAYOUT}."
+        for parts in paths
+        if len(parts) != depth and parts[:-1] not in enclosing
+    ]
     if problems:
         raise InputError(*problems)
-    return {key: images[path] for key, path in paths.items()}
+    return {"/".join(parts[-3:]): images["/".join(parts)] for parts in drawings}
+
+
+def _namesakes(alphabets: list[tuple[str, ...]]) -> list[str]:
+    first: dict[str, tuple[str, ...]] = {}
+    return [
+        f"{'/'.join(folder)}: {'/'.join(other)} has the same name. Merge them or rename one."
+        for folder in alphabets
+        if (other := first.setdefault(folder[-1], folder)) != folder
+    ]
 
 
 def _grouped(keys: Iterable[str]) -> dict[str, dict[str, list[str]]]:
     tree: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key in keys:
-        alphabet, character, file = key.split("/")
-        tree[alphabet][character].append(file)
+        alphabet, character, _ = key.split("/")
+        tree[alphabet][character].append(key)
     return {
-        alphabet: {
-            character: [f"{alphabet}/{character}/{file}" for file in natural(characters[character])]
-            for character in natural(characters)
-        }
+        alphabet: {name: natural(tree[alphabet][name]) for name in natural(tree[alphabet])}
         for alphabet in natural(tree)
-        for characters in [tree[alphabet]]
     }

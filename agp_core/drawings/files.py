@@ -24,14 +24,17 @@ MAX_FILE_BYTES = 100 * 10**6
 MAX_PATH_LENGTH = 1000
 MAX_INDEX_BYTES = 50 * 10**6
 """Of a zip's list of members, which `zipfile` holds in memory before we can count them."""
+MAX_SWELLING = 500
+"""How many times its own size a zip may unpack to, once that is over SMALL_BYTES."""
+SMALL_BYTES = 200 * 10**6
 
-Source = Path | BinaryIO
+Source = str | Path | BinaryIO
 Reader = Callable[[], bytes]
 Files = dict[str, Reader]
 """By path with forward slashes, a function that reads the file or raises InputError."""
 
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "icon\r"}
-_ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+_ESCAPES = re.compile(r"^/|(^|/)(\.\.|[A-Za-z]:)(/|$)")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 _natural_key = natsort_keygen(alg=ns.IGNORECASE)
 
@@ -50,28 +53,38 @@ def natural(names: Iterable[str]) -> list[str]:
 
 def source_name(source: Source) -> str:
     """What to call a source in a message."""
-    path = source if isinstance(source, Path) else getattr(source, "name", None)
-    return Path(path).resolve().name if isinstance(path, str | Path) else "the zip"
+    path = source if isinstance(source, str | Path) else getattr(source, "name", None)
+    if not isinstance(path, str | Path):
+        return "the zip"
+    return Path(os.path.normpath(Path(path).absolute())).name
 
 
 def zip_stem(name: str) -> str:
     return re.sub(r"(?i)\.zip$", "", name)
 
 
-def list_files(source: Source, name: str) -> Files:
-    """List a folder or zip without its hidden and system files. Nothing is unpacked yet.
-
-    An open zip file must stay open for as long as its files are read.
-    """
+@contextmanager
+def opened(source: Source, name: str) -> Iterator[Path | BinaryIO]:
+    """A folder's full path, or else an open file."""
     try:
-        is_folder = isinstance(source, Path) and source.is_dir()
-        entries = _folder_entries(Path(str(source))) if is_folder else _zip_entries(source, name)
-        return _checked(list(islice(entries, MAX_FILES + 1)), name)
+        if not isinstance(source, str | Path):
+            yield source
+        elif Path(source).is_dir():
+            yield Path(source).resolve()
+        else:
+            with Path(source).open("rb") as file:
+                yield file
     except OSError as error:
-        raise unreadable(error.filename or name, error) from error
+        raise _unreadable(error.filename or name, error) from error
 
 
-def unreadable(name: object, error: OSError) -> InputError:
+def list_files(source: Path | BinaryIO, name: str) -> Files:
+    """List what `opened` gave, without hidden and system files. Nothing is unpacked yet."""
+    entries = _folder_entries(source) if isinstance(source, Path) else _zip_entries(source, name)
+    return _checked(list(islice(entries, MAX_FILES + 1)), name)
+
+
+def _unreadable(name: object, error: OSError) -> InputError:
     return InputError(f"{name}: cannot be read ({error.strerror or error}).")
 
 
@@ -134,7 +147,7 @@ def _folder_entries(root: Path) -> Iterator[_Entry]:
 
 def _folder_entry(item: os.DirEntry[str], path: str, root: Path) -> _Entry:
     read = partial(_read_file, item.path, path)
-    if item.is_symlink() and not Path(os.path.realpath(item)).is_relative_to(root.resolve()):
+    if item.is_symlink() and not Path(os.path.realpath(item)).is_relative_to(root):
         return _Entry(path, 0, read, "this link leads outside its folder. Copy the file in")
     if not item.is_file():
         return _Entry(path, 0, read, "not an ordinary file or folder")
@@ -145,49 +158,50 @@ def _read_file(location: str, path: str) -> bytes:
     try:
         return Path(location).read_bytes()
     except OSError as error:
-        raise unreadable(path, error) from error
+        raise _unreadable(path, error) from error
 
 
-def _zip_entries(source: Source, name: str) -> Iterator[_Entry]:
-    archive = _open_zip(source, name)
+def _zip_entries(file: BinaryIO, name: str) -> Iterator[_Entry]:
+    archive = _open_zip(file, name)
+    if fault := _zip_fault(archive.infolist(), file.seek(0, os.SEEK_END)):
+        raise InputError(f"{name}: {fault}.")
     for member in archive.infolist():
         path = _tidy(member.filename)
         wanted = not path.endswith("/") and not any(map(is_stray, path.split("/")))
         if wanted or _ESCAPES.search(path):
-            read = partial(_read_member, archive, member, path)
-            yield _Entry(path, member.file_size, read, _member_fault(member))
+            is_link = stat.S_ISLNK(member.external_attr >> 16)
+            fault = "a link, not a file. Zip the file itself" if is_link else ""
+            yield _Entry(
+                path, member.file_size, partial(_read_member, archive, member, path), fault
+            )
 
 
-def _open_zip(source: Source, name: str) -> zipfile.ZipFile:
+def _open_zip(file: BinaryIO, name: str) -> zipfile.ZipFile:
     try:
-        if _index_bytes(source) > MAX_INDEX_BYTES:
+        # zipfile has no public way to read the end record alone.
+        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+        if end and end[zipfile._ECD_SIZE] > MAX_INDEX_BYTES:  # type: ignore[attr-defined]
             raise _too_many(name)
         try:
             # macOS writes UTF-8 names without the flag that says so; Windows, a DOS code page.
-            return zipfile.ZipFile(source, metadata_encoding="utf-8")
+            return zipfile.ZipFile(file, metadata_encoding="utf-8")
         except UnicodeDecodeError:
-            return zipfile.ZipFile(source)
+            return zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(f"{name}: not a zip file, or a damaged one.") from error
 
 
-def _index_bytes(source: Source) -> int:
-    if isinstance(source, Path):
-        with source.open("rb") as file:
-            return _index_bytes(file)
-    # zipfile has no public way to read the end record alone.
-    record = zipfile._EndRecData(source)  # type: ignore[attr-defined]
-    return record[zipfile._ECD_SIZE] if record else 0  # type: ignore[attr-defined]
-
-
-def _member_fault(member: zipfile.ZipInfo) -> str:
-    if stat.S_ISLNK(member.external_attr >> 16):
-        return "a link, not a file. Zip the file itself"
-    if member.flag_bits & 1:
+def _zip_fault(members: list[zipfile.ZipInfo], size: int) -> str:
+    if any(member.flag_bits & 1 for member in members):
         return "protected by a password. Zip it again without one"
     # zipfile puts no bound on the memory that the other methods unpack into.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         return "packed by an unusual method. Zip it again with the standard one, Deflate"
+    if sum(member.file_size for member in members) > max(SMALL_BYTES, MAX_SWELLING * size):
+        return (
+            f"unpacks to more than the limit of {MAX_SWELLING} times its size, as a zip bomb does. "
+            "If it holds BMP or TIFF images, save them as PNG"
+        )
     return ""
 
 
@@ -214,6 +228,8 @@ def write_zip(files: Iterable[tuple[str, bytes]], out: BinaryIO) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole and on disk."""
     try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: cannot be written, as it is a folder or a device.")
         with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:

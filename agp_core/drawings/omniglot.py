@@ -28,7 +28,8 @@ def omniglot_corpus(*, cache: Path | None = None, progress: Progress | None = No
 
 
 def _fetch(name: str, folder: Path, progress: Progress | None) -> Path:
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress) if progress else False, timeout=30)
+    bar = _Bar(progress) if progress else False
+    downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**18, timeout=30)
     advice = f"Try again, or save {URL}{name} in {folder} yourself."
     try:
         return Path(pooch.retrieve(URL + name, SHA256[name], name, folder, downloader=downloader))

@@ -15,6 +15,7 @@ from agp_core.drawings.files import (
     is_stray,
     list_files,
     natural,
+    opened,
     replacing,
     source_name,
     write_zip,
@@ -44,20 +45,24 @@ _Folder = dict[str, list[str]]
 def read_set(source: Source, *, name: str | None = None) -> QuestionSet:
     """Read a folder or zip, or refuse it with every problem. `name` is what messages call it."""
     name = name or source_name(source)
-    files = list_files(source, name)
+    with opened(source, name) as place:
+        return _read(list_files(place, name), name)
+
+
+def _read(files: Files, name: str) -> QuestionSet:
     root = _root(files, name)
     folders, problems = _folders(files, root, zip_stem(name))
     if len(folders) > MAX_QUESTIONS:
         raise InputError(f"{name}: holds more than the limit of {MAX_QUESTIONS:,} questions.")
     record = _manifest(files, root)
     problems += record.problems + _unmatched(record, folders)
-    pixels = survey({path: read for path, read in files.items() if is_image(path)}, name)
+    largest = survey({path: read for path, read in files.items() if is_image(path)}, name)
 
     def read(question: str) -> Question:
         return _question(question, folders[question], record.entries.get(question, Entry()), files)
 
     questions, stored = [], 0
-    for question in map_images(read, natural(folders), pixels, problems):
+    for question in map_images(read, natural(folders), largest, problems):
         questions.append(question)
         stored += sum(map(len, question.reference + question.human + question.machine))
         if stored > MAX_STORED_BYTES:
@@ -70,15 +75,15 @@ def read_set(source: Source, *, name: str | None = None) -> QuestionSet:
     return QuestionSet(tuple(questions), record.origin)
 
 
-def write_set(question_set: QuestionSet, out: Path | BinaryIO) -> None:
+def write_set(question_set: QuestionSet, out: str | Path | BinaryIO) -> None:
     """Write a zip, the same bytes for the same set. A path never holds half of one."""
     names = Counter(question.name for question in question_set.questions)
     problems = [problem for name in names for problem in _name_problems(name)]
     problems += [f"{name}: two questions have this name." for name in names if names[name] > 1]
     if problems:
         raise InputError(*problems)
-    if isinstance(out, Path):
-        with replacing(out) as file:
+    if isinstance(out, str | Path):
+        with replacing(Path(out)) as file:
             write_zip(_members(question_set), file)
     else:
         write_zip(_members(question_set), out)
