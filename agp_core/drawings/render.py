@@ -13,7 +13,7 @@ from agp_core.names import LOOKS
 SKELETON_SIZE = 28
 FILL = 0.76
 """The share of the canvas that a drawing's longer side takes."""
-SMALLEST = 8.0
+SMALLEST = 16.0
 """A mark under this many pixels across is not blown up to the full size."""
 PEN_WIDTH = 3.8
 GREYS = 8

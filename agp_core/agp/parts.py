@@ -1,0 +1,78 @@
+"""A character as chains of small Gaussian parts, one chain along each stroke.
+
+The parts are round and alike, so a prototype is just their means. Means are complex numbers,
+row + column·i, which makes turning and stretching a step one multiplication.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import cho_factor, cho_solve
+
+from agp_core.drawings.curves import Curve, centred, extent, length, resample
+
+Means = NDArray[np.complex128]
+
+EXTENT = 68.0
+"""Characters are worked on at this size, in pixels, whatever the size of the given drawing."""
+SPACING = 2.0
+MOST_PARTS = 400
+TOUCH = 2.5
+"""Parts of different strokes that are about this near hold on to each other."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    means: Means
+    stroke: NDArray[np.int64]
+    """For each part, the stroke that it belongs to. A stroke's parts are consecutive."""
+
+    @classmethod
+    def along(cls, strokes: list[Curve]) -> "Parts":
+        strokes = standard_size(strokes)
+        spacing = max(SPACING, sum(map(length, strokes)) / MOST_PARTS)
+        chains = [resample(stroke, spacing) for stroke in strokes]
+        stroke = np.repeat(np.arange(len(chains)), [len(chain) for chain in chains])
+        return cls(np.concatenate(chains) @ np.array([1, 1j]), stroke)
+
+    def at(self, means: Means) -> "Parts":
+        return Parts(means, self.stroke)
+
+    def strokes(self) -> list[Curve]:
+        points = np.column_stack([self.means.real, self.means.imag])
+        return np.split(points, np.flatnonzero(np.diff(self.stroke)) + 1)
+
+    @cached_property
+    def links(self) -> NDArray[np.int64]:
+        """The parts that have a next one in their stroke."""
+        return np.flatnonzero(np.diff(self.stroke) == 0)
+
+    def steps(self, means: Means) -> Means:
+        """From each of `links` to the next part, for means of shape (..., parts)."""
+        return np.diff(means)[..., self.links]
+
+    def follow(self, changes: Means) -> Means:
+        """How the parts move when their steps change, as far as touching parts let them.
+
+        Least squares over a net of springs. Shapes (count, links) in, (count, parts) out.
+        """
+        forces = np.zeros((len(self.means), len(changes)), dtype=complex)
+        forces[self.links] -= changes.T
+        forces[self.links + 1] += changes.T
+        return cho_solve(self._stiffness, forces.view(float)).copy(order="C").view(complex).T
+
+    @cached_property
+    def _stiffness(self) -> tuple[NDArray[np.float64], bool]:
+        gaps = np.abs(self.means - self.means[:, None])
+        order = np.arange(len(gaps))
+        distant = (self.stroke != self.stroke[:, None]) | (np.abs(order - order[:, None]) > 6)
+        springs = distant / (1 + (gaps / TOUCH) ** 2) ** 3
+        springs[self.links, self.links + 1] = springs[self.links + 1, self.links] = 1
+        return cho_factor(np.diag(springs.sum(axis=1) + 1e-5) - springs)
+
+
+def standard_size(strokes: list[Curve]) -> list[Curve]:
+    """Scaled to `EXTENT`, around the origin."""
+    return centred(strokes, scale=EXTENT / max(extent(strokes), 8.0), size=1)
