@@ -126,9 +126,9 @@ def _tidy(path: str) -> str:
     return re.sub(r"/(\.?/)+", "/", path.replace("\\", "/")).removeprefix("./")
 
 
-def is_stray(name: str) -> bool:
-    """Whether a file or folder of this name is hidden, or was left by an operating system."""
-    return (name.startswith(".") and name != "..") or name.lower() in _SYSTEM_NAMES
+def is_stray(path: str) -> bool:
+    """Whether a file is hidden or was left by an operating system, or is in such a folder."""
+    return any(name.startswith(".") or name in _SYSTEM_NAMES for name in path.lower().split("/"))
 
 
 def _folder_entries(root: Path) -> Iterator[_Entry]:
@@ -137,7 +137,7 @@ def _folder_entries(root: Path) -> Iterator[_Entry]:
         folder, prefix = pending.pop()
         with os.scandir(folder) as listing:
             for item in listing:
-                if is_stray(item.name):
+                if is_stray(_tidy(item.name)):
                     continue
                 if item.is_dir(follow_symlinks=False):
                     pending.append((item.path, f"{prefix}{item.name}/"))
@@ -167,7 +167,7 @@ def _zip_entries(file: BinaryIO, name: str) -> Iterator[_Entry]:
         raise InputError(f"{name}: {fault}.")
     for member in archive.infolist():
         path = _tidy(member.filename)
-        wanted = not path.endswith("/") and not any(map(is_stray, path.split("/")))
+        wanted = not path.endswith("/") and not is_stray(path)
         if wanted or _ESCAPES.search(path):
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             fault = "a link, not a file. Zip the file itself" if is_link else ""
@@ -178,9 +178,7 @@ def _zip_entries(file: BinaryIO, name: str) -> Iterator[_Entry]:
 
 def _open_zip(file: BinaryIO, name: str) -> zipfile.ZipFile:
     try:
-        # zipfile has no public way to read the end record alone.
-        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-        if end and end[zipfile._ECD_SIZE] > MAX_INDEX_BYTES:  # type: ignore[attr-defined]
+        if _lists_too_many(file):
             raise _too_many(name)
         try:
             # macOS writes UTF-8 names without the flag that says so; Windows, a DOS code page.
@@ -189,6 +187,16 @@ def _open_zip(file: BinaryIO, name: str) -> zipfile.ZipFile:
             return zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(f"{name}: not a zip file, or a damaged one.") from error
+
+
+def _lists_too_many(file: BinaryIO) -> bool:
+    """Judged by the end record alone, which zipfile has no public way to read."""
+    private = vars(zipfile)
+    end = private["_EndRecData"](file)
+    return bool(end) and (
+        end[private["_ECD_ENTRIES_TOTAL"]] > MAX_FILES
+        or end[private["_ECD_SIZE"]] > MAX_INDEX_BYTES
+    )
 
 
 def _zip_fault(members: list[zipfile.ZipInfo], size: int) -> str:

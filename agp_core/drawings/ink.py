@@ -67,5 +67,5 @@ def _fitted(grey: Image.Image, cut: float) -> NDArray[np.bool_]:
     # Ink is found before shrinking, or a fine pen on a large scan would fade into the paper.
     ink = grey.point([255 * (level <= cut) for level in range(256)])
     cover = np.asarray(scaled(ink, SIZE, Image.Resampling.BOX))
-    # Half of what the line covers where it is full, which for a fine line is part of a pixel.
-    return cover > (np.percentile(cover[cover > 0], 60) / 2 if cover.any() else 0)
+    # A fine line covers only part of each pixel, and half of that where it runs between two.
+    return cover > (np.median(cover[cover > 0]) / 3 if cover.any() else 0)

@@ -36,7 +36,7 @@ MAX_STORED_BYTES = 2 * 10**9
 
 _ROLES = ("reference", "human", "machine")
 _LAYOUT = "question/human/, question/machine/ and, if there is one, question/reference/"
-_UNSAFE_NAME = re.compile(r"[\x00-\x1f\x7f/\\]|^([A-Za-z]:|\.\.|)$")
+_UNSAFE_NAME = re.compile(r"[\x00-\x1f\x7f/\\]|^([A-Za-z]:)?$")
 
 _Folder = dict[str, list[str]]
 """One question's image paths, by role."""
