@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
@@ -12,6 +13,10 @@ from filelock import FileLock
 from agp_core.errors import InputError
 
 MIGRATION_LOCK = 0x7475_7269
+
+
+def database_exists() -> bool:
+    return connection.vendor != "sqlite" or Path(connection.settings_dict["NAME"]).exists()
 
 
 def prepare_database() -> None:

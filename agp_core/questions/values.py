@@ -1,5 +1,6 @@
 """A question, a set of them, and the recipe that makes a set."""
 
+import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,11 @@ class QuestionSet:
     questions: tuple[Question, ...]
     origin: dict[str, Any] = field(default_factory=dict)
     """What `set.json` records beside the questions: generator, settings, look, seed, corpus."""
+
+
+def new_seed() -> int:
+    """Sets with one seed share their human sides, so a seed that nobody chose is random."""
+    return secrets.randbelow(10**9)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Storing an answer, and finishing a run."""
 
 from dataclasses import dataclass
+from statistics import fmean, median
 from typing import Any
 
 from django.db import connection
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from agp_core.errors import InputError
 from agp_core.names import ASKS
+from agp_core.stats.exclusions import Conduct
 from experiments.judging.places import close_if_filled
 from experiments.models import Judge, Trial
 
@@ -82,10 +84,23 @@ def _check_repeat(token: str, answer: Answer) -> None:
 def finish(judge: Judge) -> None:
     """Mark a run whose every answer is stored. Doing so twice changes nothing."""
     Judge.objects.filter(pk=judge.pk, status__in=Judge.UNDER_WAY).update(
-        status=Judge.Status.FINISHED, finished_at=timezone.now(), broken_rule=_broken_rule(judge)
+        status=Judge.Status.FINISHED,
+        finished_at=timezone.now(),
+        broken_rule=judge.study.rules.broken_by(_conduct(judge)),
     )
     close_if_filled(judge.study)
 
 
-def _broken_rule(judge: Judge) -> str:
-    return ""
+def _conduct(finisher: Judge) -> Conduct:
+    fields = ("kind", "machine_side", "identification", "identification_ms")
+    trials = finisher.trials.values_list(*fields, named=True)
+    tests = [trial for trial in trials if trial.kind == Trial.Kind.TEST]
+    controls = [t.identification == t.machine_side for t in trials if t.kind == Trial.Kind.CONTROL]
+    times = [trial.identification_ms for trial in tests if trial.identification_ms is not None]
+    return Conduct(
+        finished=True,
+        control_accuracy=fmean(controls) if controls else None,
+        median_ms=median(times) if times else None,
+        answers=len(tests),
+        answers_a=sum(trial.identification == "A" for trial in tests),
+    )

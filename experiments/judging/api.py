@@ -98,7 +98,9 @@ def answers(request: HttpRequest, token: str) -> Json:
 
 
 @endpoint("GET")
-def picture(request: HttpRequest, token: str, position: int, place: str, index: int) -> HttpResponse:
+def picture(
+    request: HttpRequest, token: str, position: int, place: str, index: int
+) -> HttpResponse:
     return HttpResponse(
         picture_at(token, int(position), place, int(index)),
         content_type="image/png",

@@ -2,11 +2,21 @@
 
 from decimal import Decimal
 
+from django import forms
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 
 from agp_core.errors import InputError
 from experiments.models import BonusList, Judge, Study, Trial
+
+
+class BonusForm(forms.Form):
+    each = forms.DecimalField(
+        label="For each judge", min_value=0, max_value=1000, decimal_places=2, initial=0
+    )
+    per_correct = forms.DecimalField(
+        label="For each correct answer", min_value=0, max_value=10, decimal_places=2, initial=0
+    )
 
 
 def payable(study: Study) -> QuerySet[Judge]:

@@ -59,6 +59,11 @@ def uncounted_query(study: Study, mode: str) -> str:
     return f"?{mode}={study.test_key}"
 
 
+def preview_link(study: Study) -> str:
+    path = reverse("consent", args=[study.slug])
+    return settings.SITE_URL + path + uncounted_query(study, Judge.Mode.PREVIEW)
+
+
 def read_link(study: Study, query: Mapping[str, str]) -> Arrival:
     query = {name.lower(): value.strip() for name, value in query.items()}
     for mode in (Judge.Mode.PREVIEW, Judge.Mode.SIMULATED):

@@ -1,6 +1,7 @@
 """What every command shares: plain refusals, and progress on standard error."""
 
-from collections.abc import Iterator
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,13 +14,31 @@ from agp_core.names import Progress
 class TuringCommand(BaseCommand):
     """Commands import numerics inside `handle`, so that the others start quickly."""
 
-    requires_system_checks: list[str] = []
+    requires_system_checks: Any = []
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
         except (InputError, OSError) as error:
             raise CommandError(error) from error
+
+    def announce(self, text: str) -> None:
+        """Print now, even into a pipe, before the command goes on running."""
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def add_owner(parser: ArgumentParser) -> None:
+    parser.add_argument("--owner", metavar="USERNAME", help="default: only superusers see it")
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if int(text) < least:
+            raise ArgumentTypeError(f"must be at least {least}")
+        return int(text)
+
+    return count
 
 
 @contextmanager

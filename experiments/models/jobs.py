@@ -26,6 +26,8 @@ class Worker(models.Model):
 
 
 class Rehearsal(models.Model):
+    MAX_JUDGES = 2_000
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="rehearsals")
     judges = models.PositiveIntegerField()
     accuracy = models.FloatField()

@@ -52,7 +52,7 @@ class QuestionSet(Owned):
 
     @property
     def leaks(self) -> list[str]:
-        return self.audit.get("leaks", [])
+        return [leak["text"] for leak in self.audit.get("leaks", [])]
 
 
 class Question(models.Model):

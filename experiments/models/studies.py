@@ -11,6 +11,7 @@ from django.core.validators import (
 from django.db import models
 from django.urls import reverse
 
+from agp_core.stats.exclusions import Rules
 from experiments.models.codes import new_code, new_token
 from experiments.models.ownership import Owned
 from experiments.models.stimuli import QuestionSet
@@ -166,6 +167,15 @@ class Study(Owned):
     @property
     def frozen(self) -> bool:
         return self.opened_at is not None
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(
+            unfinished=self.exclude_unfinished,
+            min_control_accuracy=self.min_control_accuracy and self.min_control_accuracy / 100,
+            min_median_ms=self.min_median_ms,
+            one_side=self.exclude_one_side,
+        )
 
 
 class Condition(models.Model):

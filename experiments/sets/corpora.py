@@ -12,7 +12,7 @@ from agp_core.drawings.sources import open_corpus
 from agp_core.errors import InputError
 from agp_core.names import Progress
 from experiments import models
-from experiments.database import prepare_database
+from experiments.database import database_exists, prepare_database
 from experiments.sets.naming import check_name
 
 BUILT_IN = ("sample", "omniglot")
@@ -20,6 +20,8 @@ BUILT_IN = ("sample", "omniglot")
 
 def store_corpus(corpus: Corpus, name: str, owner: User | None = None) -> models.Corpus:
     name = check_name(models.Corpus, name)
+    if name == "sample":
+        raise InputError("“sample” is the name of the built-in corpus. Choose another name.")
     return models.Corpus.objects.create(
         name=name,
         owner=owner,
@@ -30,28 +32,36 @@ def store_corpus(corpus: Corpus, name: str, owner: User | None = None) -> models
     )
 
 
-@lru_cache(maxsize=2)
-def load_corpus(pk: int, name: str) -> Corpus:
-    archive = models.Corpus.objects.values_list("archive", flat=True).get(pk=pk)
-    return read_corpus(BytesIO(archive), name=name)
-
-
-@lru_cache(maxsize=2)
-def open_built_in(name: str) -> Corpus:
-    return open_unstored(name)
+def load_corpus(pk: int) -> Corpus:
+    stored = models.Corpus.objects.get(pk=pk)
+    return read_corpus(BytesIO(stored.archive), name=stored.name)
 
 
 def open_unstored(spec: str, progress: Progress | None = None) -> Corpus:
     return open_corpus(spec, cache=settings.DATA_DIR / "downloads", progress=progress)
 
 
+@lru_cache(maxsize=2)
+def corpus_for(generating: models.QuestionSet) -> Corpus:
+    """A worker opens a set's corpus once, not for every question."""
+    if generating.corpus_id:
+        return load_corpus(generating.corpus_id)
+    return open_unstored(generating.origin["corpus"])
+
+
 def resolve_corpus(spec: str) -> Corpus:
     """A built-in corpus, a folder or zip, or else a stored one. Only the last needs a database."""
-    if spec in BUILT_IN or Path(spec).exists():
+    if spec == "omniglot" and database_exists() and spec in (stored := _stored()):
+        return load_corpus(stored[spec])
+    if spec in BUILT_IN or Path(spec).expanduser().exists():
         return open_unstored(spec)
-    prepare_database()
-    stored = dict(models.Corpus.objects.values_list("name", "pk"))
+    stored = _stored() if database_exists() else {}
     if spec not in stored:
         known = ", ".join(sorted({*BUILT_IN, *stored}))
         raise InputError(f"{spec}: no such folder, zip or corpus. Corpora: {known}.")
-    return load_corpus(stored[spec], spec)
+    return load_corpus(stored[spec])
+
+
+def _stored() -> dict[str, int]:
+    prepare_database()
+    return dict(models.Corpus.objects.values_list("name", "pk"))

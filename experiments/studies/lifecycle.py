@@ -1,11 +1,12 @@
 """Creating, opening, closing and copying a study."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from agp_core.errors import InputError
@@ -69,6 +70,7 @@ def open_study(study: Study) -> None:
 def close_study(study: Study) -> None:
     """Admit nobody new. Judges who have started can still finish."""
     Study.objects.filter(pk=study.pk, status=Study.Status.OPEN).update(status=Study.Status.CLOSED)
+    study.refresh_from_db(fields=["status"])
 
 
 def copy_study(study: Study, slug: str, owner: User | None) -> Study:
@@ -77,6 +79,21 @@ def copy_study(study: Study, slug: str, owner: User | None) -> Study:
     return create_study(slug, list(study.sets.all()), owner=owner, **design)
 
 
-def discard_trial_runs(study: Study) -> None:
-    """Remove previews and simulated judges, whose trials were planned for an earlier design."""
-    study.judges.exclude(mode=Judge.Mode.REAL).delete()
+def erase_judge(study: Study, who: str) -> str:
+    """Remove every trace of the judge with this pseudonym or recruiter's ID."""
+    named = study.judges.filter(Q(name=who) | Q(recruiter_id__iexact=who))
+    if not who or (judge := named.first()) is None:
+        raise InputError(f"The study “{study.slug}” has no judge “{who}”.")
+    judge.delete()
+    return judge.name
+
+
+def settle_edit(study: Study, sets: Sequence[QuestionSet], changed: Collection[str]) -> None:
+    """Draw the consequences of settings that were just saved."""
+    if study.frozen:
+        close_if_filled(study)
+        return
+    study.sets.set(sets)
+    if set(changed) - {*ENDING_FIELDS, *QUOTA_FIELDS, "shared_with"}:
+        # Previews and simulated judges had their trials planned for the earlier design.
+        study.judges.exclude(mode=Judge.Mode.REAL).delete()

@@ -1,4 +1,4 @@
-"""What is wrong with a design, and what is risky about it."""
+"""What a researcher is told about a study: its state, its faults and its risks."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,9 +6,27 @@ from django.db.models import Count
 
 from agp_core.errors import InputError
 from experiments.judging.quiz import parse_quiz
-from experiments.judging.recruiters import ENDINGS
+from experiments.judging.recruiters import ENDINGS, study_link
 from experiments.judging.wording import PHRASES
-from experiments.models import Question, QuestionSet, Study
+from experiments.models import Judge, Question, QuestionSet, Study
+
+
+def describe(study: Study) -> str:
+    """The study's state, link and codes, as the commands print them."""
+    real = study.judges.filter(mode=Judge.Mode.REAL)
+    lines = [
+        f"Study “{study.slug}”: {study.status}; {real.count():,} judges joined, "
+        f"{real.exclude(finished_at=None).count():,} finished.",
+        f"Judge link: {study_link(study)}",
+    ]
+    if study.recruiter != Study.Recruiter.OPEN:
+        lines += [f"{label}: {code}" for label, code in codes_of(study).items()]
+    return "\n".join(lines)
+
+
+def codes_of(study: Study) -> dict[str, str]:
+    fields = [Study._meta.get_field(f"{ending}_code") for ending in ENDINGS]
+    return {str(field.verbose_name): field.value_from_object(study) for field in fields}
 
 
 def faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
@@ -23,6 +41,9 @@ def faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
         parse_quiz(study.quiz)
     except InputError as error:
         yield from (f"Quiz: {problem}" for problem in error.problems)
+    if not isinstance(study.wording, dict):
+        yield "Wording must be a table of phrases."
+        return
     for key, phrase in study.wording.items():
         if key not in PHRASES or not isinstance(phrase, str):
             yield f"Wording: “{key}” must name one of the judge's phrases, and be text."

@@ -1,0 +1,60 @@
+"""Importing and listing corpora."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from experiments.admin.owned import OwnedAdmin
+from experiments.admin.pages import page, refusals_on, researcher
+from experiments.models import Corpus
+
+
+class CorpusForm(forms.Form):
+    file = forms.FileField(
+        label="Zip file",
+        help_text="Laid out as alphabet/character/drawing.png, under any enclosing folders.",
+        widget=forms.FileInput({"accept": ".zip"}),
+    )
+    name = forms.CharField(max_length=100, required=False, help_text="Empty for the file's name.")
+
+
+@admin.register(Corpus)
+class CorpusAdmin(OwnedAdmin):
+    list_display = ["name", "alphabets", "characters", "drawings", "owner", "created_at"]
+    fields = ["name", "alphabets", "characters", "drawings", "shared_with"]
+    readonly_fields = ["name", "alphabets", "characters", "drawings"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
+        return super().get_queryset(request).defer("archive")
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        from agp_core.drawings.corpus import read_corpus
+        from experiments.sets.corpora import store_corpus
+
+        form = CorpusForm(request.POST or None, request.FILES or None)
+        if form.is_valid():
+            with refusals_on(form):
+                file = form.cleaned_data["file"]
+                name = form.cleaned_data["name"] or PurePath(file.name).stem
+                stored = store_corpus(read_corpus(file, name=file.name), name, researcher(request))
+                messages.success(request, f"Imported “{stored}”: {stored.drawings:,} drawings.")
+                return redirect("admin:experiments_corpus_changelist")
+        lead = (
+            "A corpus is the handwriting that sets are generated from. The sample digits and "
+            "Omniglot are built in, so import one only to use your own."
+        )
+        return page(
+            request, "admin/form.html", "Import a corpus", form=form, lead=lead, go="Import"
+        )
+
+    def what_goes(self, obj: Corpus) -> str:
+        return f"The corpus “{obj}”. Sets that were made from it stay."
+
+    def why_it_stays(self, obj: Corpus) -> list[str]:
+        waiting = obj.questionset_set.count()
+        return [f"Incomplete question sets still need it ({waiting})."] if waiting else []

@@ -1,0 +1,48 @@
+"""What the researcher's own pages share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from agp_core.errors import InputError
+from experiments.models import Study
+
+
+def page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    return render(request, template, admin.site.each_context(request) | {"title": title} | context)
+
+
+def researcher(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def visible_study(request: HttpRequest, pk: int) -> Study:
+    return get_object_or_404(Study.objects.visible_to(request.user), pk=pk)
+
+
+def study_page(request: HttpRequest, study: Study, tab: str, **context: Any) -> HttpResponse:
+    return page(request, f"admin/study/{tab}.html", study.title, study=study, tab=tab, **context)
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        for problem in error.problems:
+            form.add_error(None, problem)
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        for problem in error.problems:
+            messages.error(request, problem)

@@ -1,0 +1,124 @@
+"""Listing studies, starting one, and editing its design."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from experiments.admin import analytics, study_judges, study_overview
+from experiments.admin.owned import OwnedAdmin
+from experiments.admin.pages import page, refusals_on, researcher
+from experiments.admin.study_forms import PHRASE_FIELDS, DesignForm, NewStudyForm, usable_sets
+from experiments.models import Judge, Study
+from experiments.studies import lifecycle, protocols
+
+SECTIONS: dict[str, tuple[str, list[str]]] = {
+    "Trials": (
+        "",
+        [
+            *("slug", "title", "chosen_sets", "assignment", "ask_preference", "trials_per_judge"),
+            *("feedback_every", "practice_set", "practice_trials", "control_set", "control_trials"),
+        ],
+    ),
+    "Analysis": (
+        "Fixed before any answer is in. No rule looks at accuracy on test trials, and being left "
+        "out of the analysis does not affect a judge's pay.",
+        [
+            "margin",
+            "exclude_unfinished",
+            "min_control_accuracy",
+            "min_median_ms",
+            "exclude_one_side",
+        ],
+    ),
+    "Recruiting": (
+        "In a link, {code} stands for the ending's code and {id} for the judge's ID. Prolific needs "
+        "no links. With no completion code, each judge gets one of their own.",
+        ["recruiter", *lifecycle.QUOTA_FIELDS, *lifecycle.ENDING_FIELDS],
+    ),
+    "Texts": ("", ["language", "consent", "instructions", "quiz", "debrief"]),
+    "Translate the buttons and messages": (
+        "Leave a phrase empty to keep the English. Keep the {blanks}.",
+        PHRASE_FIELDS,
+    ),
+    "Sharing": ("", ["shared_with"]),
+}
+
+
+@admin.register(Study)
+class StudyAdmin(OwnedAdmin):
+    own_urls = [*study_overview.urls, *study_judges.urls, *analytics.study_urls]
+    list_display = ["slug", "title", "status", "finished", "owner", "created_at"]
+    search_fields = ["slug", "title"]
+    form = DesignForm
+    fieldsets = [
+        (
+            name,
+            {
+                "description": about,
+                "fields": fields,
+                "classes": ["collapse", "phrases"] if fields is PHRASE_FIELDS else [],
+            },
+        )
+        for name, (about, fields) in SECTIONS.items()
+    ]
+    change_form_template = "admin/study/design.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
+        done = Q(judges__mode=Judge.Mode.REAL, judges__status=Judge.Status.FINISHED)
+        studies = super().get_queryset(request).annotate(finishers=Count("judges", filter=done))
+        return studies.order_by("-created_at")
+
+    @admin.display(description="Finished judges", ordering="finishers")
+    def finished(self, obj: Any) -> int:
+        return obj.finishers
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        initial = {"title": protocols.TITLE, "chosen_sets": request.GET.getlist("set")}
+        form = NewStudyForm(request.POST or None, initial=initial)
+        sets = usable_sets(researcher(request))
+        form.fields["chosen_sets"].queryset = sets  # type: ignore[attr-defined]
+        if form.is_valid():
+            with refusals_on(form):
+                given = dict(form.cleaned_data)
+                slug, chosen = given.pop("slug"), list(given.pop("chosen_sets"))
+                return redirect(
+                    lifecycle.create_study(slug, chosen, owner=researcher(request), **given)
+                )
+        return page(request, "admin/study/new.html", "Create a study", form=form, sets=sets)
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        study = super().get_object(request, object_id, from_field)
+        if study and request.method == "POST":
+            # An edit and the opening take turns, so that no edit lands on a frozen design.
+            study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+        return study
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kw: Any
+    ) -> Any:
+        form: Any = super().get_form(request, obj, change, **kw)
+        form.user = request.user
+        return form
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        frozen = ["slug", *lifecycle.DESIGN_FIELDS] if obj and obj.frozen else []
+        return super().get_readonly_fields(request, obj) + frozen
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        lifecycle.settle_edit(form.instance, form.cleaned_data["chosen_sets"], form.changed_data)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Study) -> Any:
+        return redirect(obj)
+
+    def what_goes(self, obj: Study) -> str:
+        judges = obj.judges.filter(mode=Judge.Mode.REAL).count()
+        return (
+            f"The study “{obj.slug}”, its real judges ({judges:,}) and all their answers, for good."
+        )
+
+    def why_it_stays(self, obj: Study) -> list[str]:
+        return ["The study is open. Close it first."] if obj.status == Study.Status.OPEN else []

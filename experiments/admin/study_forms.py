@@ -1,0 +1,87 @@
+"""The forms that start and edit a study."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from experiments.judging.wording import PHRASES
+from experiments.models import QuestionSet, Study
+from experiments.studies import protocols
+from experiments.studies.review import faults, recruiting_faults
+
+PHRASE_FIELDS = [f"phrase_{key}" for key in PHRASES]
+
+
+def usable_sets(user: User, study: Study | None = None) -> QuerySet[QuestionSet]:
+    """The researcher's own, and those that a colleague already put into this study."""
+    allowed = Q(pk__in=QuestionSet.objects.visible_to(user))
+    if study:
+        allowed |= Q(pk__in=study.sets.all()) | Q(
+            pk__in=[study.practice_set_id, study.control_set_id]
+        )
+    return QuestionSet.objects.filter(allowed, status=QuestionSet.Status.READY)
+
+
+class SetsField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, **options: Any) -> None:
+        about = "Each set is a condition."
+        super().__init__(None, label="Question sets", help_text=about, **options)
+
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj} ({obj.size} questions)"
+
+
+class NewStudyForm(forms.ModelForm):
+    chosen_sets = SetsField()
+    protocol = forms.ChoiceField(
+        choices=list(protocols.DESCRIPTIONS.items()),
+        initial="agp",
+        widget=forms.RadioSelect,
+        help_text="A starting point. Every setting can be changed until the study opens.",
+    )
+    field_order = ["slug", "title", "chosen_sets", "protocol"]
+
+    class Meta:
+        model = Study
+        fields = ["slug", "title", "recruiter", "quota"]
+
+
+class DesignForm(forms.ModelForm):
+    """Every setting of a study. The admin leaves out the fields that are frozen."""
+
+    user: User
+    derived = ["wording"]
+    chosen_sets = SetsField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        study = self.instance
+        self.initial["chosen_sets"] = list(study.sets.all())
+        self.initial |= {f"phrase_{key}": text for key, text in study.wording.items()}
+        for name in ("chosen_sets", *PHRASE_FIELDS):
+            self.fields[name].disabled = study.frozen
+        for name in {"chosen_sets", "practice_set", "control_set"} & set(self.fields):
+            self.fields[name].queryset = usable_sets(self.user, study)  # type: ignore[attr-defined]
+        if study.frozen:
+            self.fields["chosen_sets"].queryset = study.sets.all()  # type: ignore[attr-defined]
+
+    def _post_clean(self) -> None:
+        super()._post_clean()  # type: ignore[misc]
+        if self.errors:
+            return
+        study, given = self.instance, self.cleaned_data
+        study.wording = {key: text for key in PHRASES if (text := given[f"phrase_{key}"])}
+        for fault in faults(study, list(given["chosen_sets"])):
+            self.add_error(None, fault)
+        for fault in recruiting_faults(study) if study.frozen else []:
+            self.add_error(None, fault)
+
+
+for key, phrase in PHRASES.items():
+    DesignForm.declared_fields[f"phrase_{key}"] = forms.CharField(
+        label=phrase, label_suffix="", required=False, max_length=500
+    )

@@ -1,0 +1,108 @@
+"""A study's front page, and the steps that start from it."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from experiments.admin.pages import (
+    page,
+    refusals_as_messages,
+    refusals_on,
+    researcher,
+    study_page,
+    visible_study,
+)
+from experiments.judging.recruiters import study_link, uncounted_query
+from experiments.judging.roster import head_count
+from experiments.models import Judge, QuestionSet, Rehearsal
+from experiments.rehearsal.tasks import run_rehearsal
+from experiments.studies import lifecycle, review
+
+
+class CopyForm(forms.Form):
+    slug = forms.SlugField(
+        label="Short name", max_length=50, help_text="The last part of the link."
+    )
+
+
+class RehearsalForm(forms.Form):
+    judges = forms.IntegerField(
+        label="Simulated judges", initial=20, min_value=1, max_value=Rehearsal.MAX_JUDGES
+    )
+    accuracy = forms.IntegerField(
+        label="Their accuracy, percent", initial=50, min_value=0, max_value=100
+    )
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    study = visible_study(request, pk)
+    sets = list(study.sets.order_by("name"))
+    return study_page(
+        request,
+        study,
+        "overview",
+        sets=sets,
+        linked=set(QuestionSet.objects.visible_to(request.user).filter(studies=study)),
+        link=study_link(study),
+        preview=reverse("consent", args=[study.slug]) + uncounted_query(study, Judge.Mode.PREVIEW),
+        codes=review.codes_of(study),
+        faults=[*review.faults(study, sets), *review.recruiting_faults(study)],
+        warnings=[] if study.frozen else list(review.warnings(study, sets)),
+        counts=head_count(study, Judge.Mode.REAL),
+        mine=study.belongs_to(request.user),
+    )
+
+
+@require_POST
+def open_study(request: HttpRequest, pk: int) -> HttpResponse:
+    study = visible_study(request, pk)
+    with refusals_as_messages(request):
+        lifecycle.open_study(study)
+        messages.success(request, "The study is open. Give judges the link below.")
+    return redirect(study)
+
+
+@require_POST
+def close_study(request: HttpRequest, pk: int) -> HttpResponse:
+    lifecycle.close_study(study := visible_study(request, pk))
+    messages.success(request, "The study is closed. Judges who have started can still finish.")
+    return redirect(study)
+
+
+def copy_study(request: HttpRequest, pk: int) -> HttpResponse:
+    study, form = visible_study(request, pk), CopyForm(request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            slug = form.cleaned_data["slug"]
+            return redirect(lifecycle.copy_study(study, slug, researcher(request)))
+    lead = "The copy is a draft with the same design, no judges, and new codes."
+    return page(request, "admin/form.html", f"Copy “{study.slug}”", form=form, lead=lead, go="Copy")
+
+
+def rehearsal(request: HttpRequest, pk: int) -> HttpResponse:
+    study, form = visible_study(request, pk), RehearsalForm(request.POST or None)
+    latest = study.rehearsals.order_by("pk").last()
+    running = latest is not None and latest.passed is None
+    if form.is_valid():
+        if not running:
+            given = form.cleaned_data
+            asked = study.rehearsals.create(
+                judges=given["judges"], accuracy=given["accuracy"] / 100
+            )
+            run_rehearsal.enqueue(asked.pk)
+        return redirect("admin:study_rehearsal", pk)
+    joined = study.judges.filter(mode=Judge.Mode.SIMULATED).count()
+    context = {"form": form, "latest": latest, "running": running, "joined": joined}
+    return study_page(request, study, "rehearsal", **context)
+
+
+urls = [
+    path("<int:pk>/", overview, name="study_overview"),
+    path("<int:pk>/open/", open_study, name="study_open"),
+    path("<int:pk>/close/", close_study, name="study_close"),
+    path("<int:pk>/copy/", copy_study, name="study_copy"),
+    path("<int:pk>/rehearsal/", rehearsal, name="study_rehearsal"),
+]

@@ -1,0 +1,59 @@
+"""Who has joined, finished, stalled or hit errors."""
+
+from typing import Any
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+
+from experiments.judging.places import USABLE, at_work
+from experiments.models import Judge, Problem, Study, Trial
+
+
+def groups(study: Study) -> dict[str, Q]:
+    status = Judge.Status
+    return {
+        "joined": Q(),
+        "working": at_work(study),
+        "stalled": Q(status=status.ACTIVE) & ~at_work(study),
+        "finished": Q(status=status.FINISHED),
+        "usable": USABLE,
+        "left": Q(status__in=[status.TROUBLE, status.SCREENED_OUT, status.WITHDRAWN]),
+        "errors": Q(Exists(Problem.objects.filter(judge=OuterRef("pk")))),
+    }
+
+
+def head_count(study: Study, mode: str) -> dict[str, int]:
+    counts = {name: Count("pk", filter=rule) for name, rule in groups(study).items()}
+    return study.judges.filter(mode=mode).aggregate(**counts)
+
+
+def find(study: Study, mode: str, *, group: str, search: str) -> QuerySet[Judge]:
+    named = Q(name__icontains=search) | Q(recruiter_id__icontains=search) | Q(code__iexact=search)
+    judges = study.judges.filter(groups(study).get(group, Q()), named if search else Q(), mode=mode)
+    return judges.select_related("condition").order_by("-joined_at", "-pk")
+
+
+def with_progress(study: Study, judges: list[Judge]) -> list[Judge]:
+    """The same judges, each with `progress`, `errors` and `stalled`."""
+    trials = Trial.objects.filter(judge__in=judges).values("judge")
+    progress: dict[int, Any] = {
+        row["judge"]: row
+        for row in trials.annotate(
+            total=Count("pk"),
+            answered=Count("answered_at"),
+            latest=Max("answered_at"),
+            away=Sum("focus_losses"),
+        )
+    }
+    errors = dict(
+        Problem.objects.filter(judge__in=judges).values_list("judge").annotate(Count("pk"))
+    )
+    stalled = set(
+        study.judges.filter(groups(study)["stalled"], pk__in=[each.pk for each in judges])
+    )
+    for judge in judges:
+        vars(judge).update(
+            progress=progress.get(judge.pk),
+            errors=errors.get(judge.pk, 0),
+            stalled=judge in stalled,
+        )
+    return judges

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from experiments.access import find_owner
+from experiments.database import prepare_database
+from experiments.management.base import TuringCommand, add_owner, progress_bar
+
+
+class Command(TuringCommand):
+    help = "Store a corpus, so that the admin can generate sets from it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", help="omniglot, or a folder or zip of alphabet/character/*")
+        parser.add_argument("--name", help="default: the name of the folder or zip")
+        add_owner(parser)
+
+    def handle(self, *, source: str, name: str | None, owner: str | None, **options: Any) -> None:
+        from experiments.sets.corpora import open_unstored, store_corpus
+
+        with progress_bar("B") as progress:
+            corpus = open_unstored(source, progress)
+        prepare_database()
+        stored = store_corpus(corpus, name or corpus.name, find_owner(owner))
+        self.stdout.write(
+            f"Stored the corpus “{stored}”: {stored.drawings:,} drawings of "
+            f"{stored.characters:,} characters in {stored.alphabets:,} alphabets."
+        )

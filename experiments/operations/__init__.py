@@ -1,0 +1,1 @@
+"""Running a site: its processes, its backups and its demo."""

@@ -1,0 +1,153 @@
+"""Backups. Whatever the site runs on, a backup is one SQLite database.
+
+It records its own migrations, so a later release migrates a copy of it and then restores that.
+"""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils import timezone
+
+from agp_core.errors import InputError
+from experiments.models import Corpus, QuestionSet, Rehearsal, Study, Worker
+
+FILE = "backup"
+KEPT_APPS = ("contenttypes", "auth", "admin", "experiments")
+ROWS_AT_ONCE = 500
+
+
+def back_up(path: Path) -> dict[str, int]:
+    """Write one moment of the database to `path` while judges go on answering."""
+    if path.exists():
+        raise InputError(f"{path}: this file exists. Choose another name, or remove it first.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}.")
+    with TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
+        draft = Path(scratch, path.name)
+        draft.touch(mode=0o600)
+        with _opened(draft), _snapshot():
+            call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
+            counts = _copy(DEFAULT_DB_ALIAS, FILE)
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    return counts
+
+
+def restore(path: Path, *, replace: bool = False) -> tuple[dict[str, int], Path | None]:
+    """Fill the database from a backup. What it held before is backed up first, to the path given."""
+    _check_whole(path)
+    with TemporaryDirectory(dir=settings.DATA_DIR, prefix=".restore-") as scratch:
+        # A copy, so that migrating leaves the user's file as it is.
+        with _opened(Path(shutil.copyfile(path, Path(scratch, "copy")))):
+            _migrate_backup(path)
+            earlier = _set_aside(replace)
+            return _copy(FILE, DEFAULT_DB_ALIAS), earlier
+
+
+def describe(counts: dict[str, int]) -> str:
+    shown = {"study": "studies", "questionset": "sets", "judge": "judges", "trial": "trials"}
+    return ", ".join(f"{noun}: {counts[model]:,}" for model, noun in shown.items())
+
+
+def _check_whole(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as file:
+            file.execute("SELECT 1 FROM experiments_study, django_migrations LIMIT 1")
+            (verdict,) = file.execute("PRAGMA integrity_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise InputError(f"{path}: this is not a whole backup of this program ({verdict}).")
+
+
+def _migrate_backup(path: Path) -> None:
+    loader = MigrationLoader(connections[FILE])
+    replaced = {key for squashed in loader.replacements.values() for key in squashed.replaces}
+    unknown = set(loader.applied_migrations) - set(loader.disk_migrations) - replaced
+    if any(app in KEPT_APPS for app, _ in unknown):
+        raise InputError(f"{path}: a newer release made this backup. Upgrade, then restore it.")
+    call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
+
+
+def _set_aside(replace: bool) -> Path | None:
+    if not any(model.objects.exists() for model in (User, Corpus, QuestionSet, Study)):
+        return None
+    if not replace:
+        raise InputError(
+            "This database already holds data, so nothing was restored. Restore into an empty one, "
+            "or stop the server and add --replace, which backs up the present data first."
+        )
+    path = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3"
+    back_up(path)
+    return path
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[None]:
+    options = {"init_command": "PRAGMA synchronous=OFF"}
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    configured = connections.configure_settings({DEFAULT_DB_ALIAS: sqlite})[DEFAULT_DB_ALIAS]
+    connections[FILE] = DatabaseWrapper(configured, FILE)
+    try:
+        yield
+    finally:
+        connections[FILE].close()
+        del connections[FILE]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A transaction that only reads. `atomic` would take SQLite's write lock from the judges."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            connection.cursor().execute("ROLLBACK")
+    else:
+        with transaction.atomic():
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+
+
+def _copy(source: str, target: str) -> dict[str, int]:
+    """Replace all of the target's rows, or none. Sessions, locked logins and jobs start afresh."""
+    everything = apps.get_models(include_auto_created=True)
+    kept = [each for each in everything if each._meta.app_label in KEPT_APPS and each is not Worker]
+    operations, tables = connections[target].ops, [each._meta.db_table for each in everything]
+    with transaction.atomic(using=target), connections[target].cursor() as cursor:
+        for statement in operations.sql_flush(no_style(), tables):
+            cursor.execute(statement)
+        counts = {model._meta.model_name or "": _copy_rows(model, source, target) for model in kept}
+        for statement in operations.sequence_reset_sql(no_style(), kept):
+            cursor.execute(statement)
+        Rehearsal.objects.using(target).filter(passed=None).delete()
+    return counts
+
+
+def _copy_rows(model: type[Model], source: str, target: str) -> int:
+    at_once = 1 if model is Corpus else ROWS_AT_ONCE
+    rows: Iterator[Any] = model._base_manager.using(source).order_by("pk").iterator(at_once)
+    count = 0
+    while batch := list(islice(rows, at_once)):
+        count += len(model._base_manager.using(target).bulk_create(batch))
+    return count

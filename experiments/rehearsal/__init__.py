@@ -1,0 +1,1 @@
+"""Simulated judges of known skill, sent through the real judge API."""

@@ -1,0 +1,138 @@
+"""Running a rehearsal, and checking every acknowledged answer against the database."""
+
+import random
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from statistics import quantiles
+from threading import Lock
+
+import httpx
+from django.db import connection
+
+from agp_core.errors import InputError
+from agp_core.names import ASKS, Progress
+from experiments.judging.recruiters import uncounted_query
+from experiments.models import Judge, Rehearsal, Study, Trial
+from experiments.rehearsal.bot import Bot, Mishap
+
+DROP_OUT_EVERY = 10
+
+Connect = Callable[[], httpx.Client]
+_one_lookup = Lock()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: list[str]
+    faults: list[str]
+
+    def __str__(self) -> str:
+        verdict = "Every acknowledged answer is in the database, unchanged."
+        return "\n".join([*self.summary, *(self.faults or [verdict])])
+
+
+def connector(url: str) -> Connect:
+    """Clients for the server at `url`, once it is seen to answer."""
+    try:
+        parts = httpx.URL(url)
+        origin = f"{parts.scheme}://{parts.netloc.decode()}"
+        connect = partial(
+            httpx.Client, base_url=origin, timeout=30, verify=httpx.create_ssl_context()
+        )
+        with connect() as client:
+            client.get("/healthz").raise_for_status()
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise InputError(f"{url}: no Visual Turing Test server answers there ({error}).") from error
+    return connect
+
+
+def rehearse(
+    study: Study,
+    connect: Connect,
+    *,
+    judges: int = 20,
+    accuracy: float = 0.5,
+    pace: float = 0,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Send simulated judges through `study`. They take the place of any earlier ones."""
+    if not (1 <= judges <= Rehearsal.MAX_JUDGES and 0 <= accuracy <= 1 and 0 <= pace <= 600):
+        raise InputError(
+            f"A rehearsal takes 1 to {Rehearsal.MAX_JUDGES:,} judges, an accuracy from 0 to 1, "
+            "and a pace of 0 to 600 seconds."
+        )
+    study.judges.filter(mode=Judge.Mode.SIMULATED).delete()
+    query = uncounted_query(study, Judge.Mode.SIMULATED)
+    bots = [
+        Bot(
+            client=connect(),
+            rng=random.Random(),
+            accuracy=accuracy,
+            pace=pace,
+            drops_out=number % DROP_OUT_EVERY == 0,
+        )
+        for number in range(1, judges + 1)
+    ]
+    # Judges who never pause load the server as dozens of people would, so fewer run at once.
+    with ThreadPoolExecutor(judges if pace else 8) as pool:
+        runs = [pool.submit(_mishap_of, bot, study.slug, query) for bot in bots]
+        for done, _ in enumerate(as_completed(runs), start=1):
+            if progress:
+                progress(done, judges)
+    mishaps = Counter(filter(None, (run.result() for run in runs)))
+    faults = [f"{count} of {judges} simulated judges: {what}" for what, count in mishaps.items()]
+    return Outcome(_summary(bots), faults + _compare(study, bots))
+
+
+def _mishap_of(bot: Bot, slug: str, query: str) -> str:
+    try:
+        with bot.client:
+            bot.take_part(slug, query, _answer_key)
+    except Mishap as mishap:
+        return str(mishap)
+    return ""
+
+
+def _answer_key(token: str) -> dict[int, tuple[str, str]]:
+    # Every thread gets a connection of its own, and a thousand would be too many.
+    with _one_lookup:
+        trials = Trial.objects.filter(judge__token=token)
+        rows = list(trials.values_list("position", "kind", "machine_side"))
+        connection.close()
+    if not rows:
+        raise Mishap("That server uses another database than this command does.")
+    return {position: (kind, side) for position, kind, side in rows}
+
+
+def _compare(study: Study, bots: list[Bot]) -> list[str]:
+    trials = Trial.objects.filter(judge__study=study, judge__mode=Judge.Mode.SIMULATED)
+    stored = {
+        (token, position, ask): choice
+        for token, position, *choices in trials.values_list("judge__token", "position", *ASKS)
+        for ask, choice in zip(ASKS, choices, strict=True)
+    }
+    wrong = sum(
+        stored.get((bot.token, *place)) != choice
+        for bot in bots
+        for place, choice in bot.acknowledged.items()
+    )
+    return [f"{wrong:,} acknowledged answers are missing or changed."] if wrong else []
+
+
+def _summary(bots: list[Bot]) -> list[str]:
+    seconds = [each for bot in bots for each in bot.answer_seconds]
+    finished = sum(bot.finished for bot in bots)
+    lines = [
+        f"{len(bots):,} simulated judges: {finished:,} finished, {len(bots) - finished:,} left early.",
+        f"{len(seconds):,} answers acknowledged, with {sum(bot.reloads for bot in bots):,} reloads "
+        f"and {sum(bot.double_clicks for bot in bots):,} double clicks.",
+    ]
+    if len(seconds) > 1:
+        ms = [1000 * cut for cut in quantiles(seconds, n=100, method="inclusive")]
+        lines.append(
+            f"An answer took {ms[49]:.0f} ms at the median; 99% took under {ms[98]:.0f} ms."
+        )
+    return lines

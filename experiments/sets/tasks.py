@@ -1,0 +1,44 @@
+"""The background tasks on question sets. Running one twice is harmless."""
+
+from django.db import transaction
+from django_tasks import task
+
+from agp_core.errors import InputError
+from agp_core.questions.values import Recipe
+from experiments.models import QuestionSet
+from experiments.sets.store import load_set, store_questions
+
+Status = QuestionSet.Status
+
+
+@task()
+def generate_question(set_id: int, position: int) -> None:
+    from agp_core.questions.build import make_question
+    from experiments.sets.corpora import corpus_for
+
+    generating = QuestionSet.objects.filter(pk=set_id, status=Status.GENERATING)
+    stored = generating.first()
+    if stored is None or stored.questions.filter(position=position).exists():
+        return
+    recipe = Recipe(**stored.recipe | {"tasks": tuple(stored.recipe["tasks"])})
+    try:
+        question = make_question(corpus_for(stored), recipe, position)
+    except InputError as error:
+        generating.update(status=Status.FAILED, error=str(error))
+        return
+    with transaction.atomic():
+        # The lock makes workers take turns, so that exactly one of them stores the last question.
+        stored = generating.select_for_update(no_key=True).first()
+        if stored and not stored.questions.filter(position=position).exists():
+            store_questions(stored, {position: question})
+            if stored.questions.count() == stored.size:
+                generating.update(status=Status.READY, corpus=None)
+
+
+@task(priority=10)
+def audit(set_id: int) -> None:
+    from agp_core.questions.audit import audit_set
+
+    waiting = QuestionSet.objects.filter(pk=set_id, status=Status.READY, audit={})
+    if stored := waiting.first():
+        waiting.update(audit=audit_set(load_set(stored)).as_dict())
