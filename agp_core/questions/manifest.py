@@ -46,7 +46,7 @@ def write_manifest(question_set: QuestionSet) -> bytes:
 def read_manifest(data: bytes, path: str) -> Manifest:
     """Raises if the file cannot be used at all; faulty entries are left out and listed."""
     origin = _document(data, path)
-    if (version := origin.pop("format", FORMAT)) != FORMAT:
+    if (version := origin.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise InputError(f"{path}: its format is {version!r}, and only {FORMAT} can be read.")
     questions = origin.pop("questions", {})
     if not isinstance(questions, dict):

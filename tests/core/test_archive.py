@@ -147,7 +147,7 @@ def test_each_limit_refuses(monkeypatch, limit):
 def test_set_json_gives_the_task_and_origin(encoding):
     entry = {"task": "Alphabet", "given": ["a"], "human": ["b", "c"]}
     text = json.dumps(
-        {"format": 1, "generator": "é", "questions": {"q1": entry}}, ensure_ascii=False
+        {"format": "1", "generator": "é", "questions": {"q1": entry}}, ensure_ascii=False
     )
     read = read_set(zipped(under("set/", question() | {"Set.JSON": text.encode(encoding)})))
     assert read.origin == {"generator": "é"}
