@@ -10,6 +10,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from itertools import cycle, product
 from pathlib import Path
@@ -41,7 +42,7 @@ def main() -> None:
         compare(f"Read {count:,} questions, 105×105", read_set, question_set(count, drawings))
     compare("Read 100 questions, 512×512 in colour", read_set, question_set(100, coloured))
     for label, hostile in hostile_sets().items():
-        report(f"Refuse {label}", lambda data=hostile: refuse(data))
+        report(f"Refuse {label}", partial(refuse, hostile))
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:
