@@ -10,47 +10,51 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agp_core.names import TASKS
 from agp_core.stats.columns import JUDGE_TYPES, KINDS, SIDES
 from agp_core.stats.sheets import unescape
 from agp_core.stats.table import NUMBERS
 
-_NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
+_NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _NOT_EXCLUDED = _NOTHING | {"0", "0.0", "false", "no", "n", "f"}
 _MOST_VALUES = 10
 _MOST_ROWS = 8
 
 
-def _label(text: str) -> str:
-    if "\n" in text and re.search(r"[,;\t|][AB]\b", text):
-        raise ValueError("runs over several rows. Is a quotation mark left open?")
-    return unescape(text)
+def fold(text: str) -> str:
+    """Without what typing varies: letter case, width, inner spacing and a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def _task(text: str) -> str:
+    return fold(text) if fold(text) in TASKS else unescape(text)
 
 
 def _name(text: str) -> str:
     if not text:
         raise ValueError("is empty.")
-    return _label(text)
+    return unescape(text)
 
 
 def _choice(text: str, *, among: tuple[str, ...], default: str | None) -> str:
-    if default is not None and text.casefold() in _NOTHING:
+    if default is not None and fold(text) in _NOTHING:
         return default
     for choice in among:
-        if text.casefold() == choice.casefold():
+        if fold(text) == choice.casefold():
             return choice
     allowed = [*among] if default is None else [*among, "empty"]
     raise ValueError(f"must be {', '.join(allowed[:-1])} or {allowed[-1]}.")
 
 
 def _exclusion(text: str) -> str:
-    return "" if text.casefold() in _NOT_EXCLUDED else _label(text)
+    return "" if fold(text) in _NOT_EXCLUDED else unescape(text)
 
 
 def _number(text: str) -> float:
     """With a decimal point or a decimal comma, and with or without marks between thousands."""
-    if text.casefold() in _NOTHING:
+    if fold(text) in _NOTHING:
         return math.nan
-    digits = re.sub(r"[\s'’]", "", text)
+    digits = re.sub(r"[ '’]", "", fold(text))
     if re.fullmatch(r"[1-9]\d?[.,]\d{3}", digits):
         raise ValueError("could be thousands or a decimal. Write it as a whole number.")
     if "." in digits and "," in digits:
@@ -77,8 +81,8 @@ def _margin(text: str) -> float:
 READERS: dict[str, Callable[[str], Any]] = {
     "judge": _name,
     "question": _name,
-    "task": _label,
-    "condition": _label,
+    "task": _task,
+    "condition": unescape,
     "kind": partial(_choice, among=KINDS, default="test"),
     "position": _count,
     "machine_side": partial(_choice, among=SIDES, default=None),

@@ -11,8 +11,9 @@ import pandas as pd
 from agp_core.errors import InputError
 from agp_core.names import ASKS
 from agp_core.stats import sheets
-from agp_core.stats.cells import READERS, name_rows, read_cells
-from agp_core.stats.table import QUESTION, complete, stack
+from agp_core.stats.cells import READERS, read_cells
+from agp_core.stats.consistency import inconsistencies
+from agp_core.stats.table import complete, stack
 
 MAX_ROWS = 5_000_000
 HEADER_WITHIN = 50
@@ -43,7 +44,7 @@ def _read(content: bytes) -> pd.DataFrame:
     cells = stack(_chunks(islice(rows, header_row, None), header))
     cells.index += header_row + 1
     table, problems = read_cells(_without_filler(cells))
-    if problems := problems + _repeats(table) + _mixed_margins(table):
+    if problems := problems + inconsistencies(table):
         raise InputError(*problems)
     return complete(table)
 
@@ -119,19 +120,3 @@ def _without_filler(cells: pd.DataFrame) -> pd.DataFrame:
     sides = cells["machine_side"]
     header = sides.isin([text for text in sides.unique() if _column_name(text) == "machine_side"])
     return cells[~empty & ~header]
-
-
-def _repeats(table: pd.DataFrame) -> list[str]:
-    if "position" not in table:
-        return []
-    key = [name for name in ("judge", *QUESTION, "kind", "position") if name in table]
-    rows = table.index[table.duplicated(key) & table["position"].notna()]
-    if rows.empty:
-        return []
-    return [f"{name_rows(rows)}: an earlier row has the same judge, question and position."]
-
-
-def _mixed_margins(table: pd.DataFrame) -> list[str]:
-    if "margin" in table and table["margin"].nunique() > 1:
-        return ["The column margin holds several values. Give every row the same one."]
-    return []

@@ -47,12 +47,16 @@ def csv_readings(content: bytes) -> dict[str, Callable[[], Rows]]:
 def _csv_rows(text: str, separator: str) -> Rows:
     lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    side_cell = re.compile(rf'[{separator}][ "]*[ABab][ "]*([{separator}\r\n]|$)')
+    line = 1
     try:
-        yield from reader
+        for row in reader:
+            if reader.line_num > line and any(map(side_cell.search, row)):
+                raise csv.Error("a cell runs over the rows below")
+            line = reader.line_num + 1
+            yield row
     except csv.Error as error:
-        raise InputError(
-            f"Line {reader.line_num} cannot be read ({error}). Is a quotation mark left open?"
-        ) from error
+        raise InputError(f"Line {line}: {error}. Is a quotation mark left open?") from error
 
 
 def workbook_readings(content: bytes) -> dict[str, Callable[[], Rows]]:
@@ -60,7 +64,9 @@ def workbook_readings(content: bytes) -> dict[str, Callable[[], Rows]]:
     try:
         _check_size(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        }
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, CalamineError) as error:
         raise InputError(f"This is not a readable .xlsx workbook ({error}).") from error
     return {name: partial(_sheet_rows, sheet) for name, sheet in sheets.items()}

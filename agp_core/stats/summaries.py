@@ -5,25 +5,22 @@ import pandas as pd
 from agp_core.stats.intervals import clopper_pearson
 from agp_core.stats.table import QUESTION
 
+_ANSWERS = ["identification", "preference", "identification_ms", "chose_a"]
+
 
 def by_judge(scores: pd.DataFrame) -> pd.DataFrame:
     """Every judge, whether left out or not. One marked row leaves the whole judge out."""
-    judges = pd.CategoricalIndex(scores["judge"].drop_duplicates().sort_values(), name="judge")
-    tests = scores[scores["kind"] == "test"]
-    controls = scores[scores["kind"] == "control"].groupby("judge")["identification"]
-    marked = scores.loc[scores["excluded"] != "", ["judge", "excluded"]].drop_duplicates("judge")
-    summary = _answers(tests, ["judge"]).reindex(judges)
-    return (
-        summary.assign(
-            chose_a=tests.groupby("judge")["chose_a"].mean(),
-            controls=controls.count(),
-            control_accuracy=controls.mean(),
-            excluded=marked.set_index("judge")["excluded"].astype(object),
-        )
-        .fillna({"trials": 0, "correct": 0, "controls": 0, "excluded": ""})
-        .astype({"trials": int, "correct": int, "controls": int})
-        .reset_index()
+    judge, kind = scores["judge"], scores["kind"]
+    tests = scores[_ANSWERS].where(kind == "test", axis="index").assign(judge=judge)
+    controls = scores["identification"].where(kind == "control").groupby(judge)
+    reasons = scores["excluded"].where(scores["excluded"] != "").groupby(judge).first()
+    summary = _answers(tests, ["judge"]).assign(
+        chose_a=tests.groupby("judge")["chose_a"].mean(),
+        controls=controls.count(),
+        control_accuracy=controls.mean(),
+        excluded=reasons.astype(object).fillna(""),
     )
+    return summary.reset_index()
 
 
 def by_question(tests: pd.DataFrame) -> pd.DataFrame:

@@ -1,11 +1,11 @@
 """The response table in memory, and the scores that every statistic starts from."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from natsort import natsort_keygen
 
 from agp_core.names import ASKS
 from agp_core.stats.columns import DEFAULT_BLOCK_SIZE
@@ -27,7 +27,7 @@ NUMBERS = ("position", "identification_ms", "preference_ms", "block", "margin")
 QUESTION = ["condition", "task", "question"]
 """What tells questions apart: two sets both have a q001."""
 
-_natural = natsort_keygen()
+_DIGITS = re.compile(r"\d+")
 
 
 def stack(chunks: Iterable[Mapping[str, Sequence[Any]]]) -> pd.DataFrame:
@@ -58,8 +58,13 @@ def _as_text(column: pd.Series, default: str) -> pd.Categorical:
     """The categories are in natural order, so that a table's origin changes no result."""
     codes, values = pd.factorize(column, use_na_sentinel=False)
     texts = [default if pd.isna(value) else str(value).strip() or default for value in values]
-    names = pd.Index(sorted(set(texts), key=lambda name: (_natural(name), name)), dtype=object)
+    names = pd.Index(sorted(set(texts), key=_natural), dtype=object)
     return pd.Categorical.from_codes(names.get_indexer(pd.Index(texts))[codes], names)
+
+
+def _natural(name: str) -> tuple[str, str]:
+    """q2 before q10. A general natural sort of every judge would be a tenth of the page's time."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name), name
 
 
 def number_blocks(table: pd.DataFrame, size: int = DEFAULT_BLOCK_SIZE) -> pd.Series:

@@ -1,0 +1,84 @@
+"""Pages that need no study: the planner, and the analysis of a response table from elsewhere."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+
+from agp_core.errors import InputError
+from experiments.admin.pages import page, refusals_on
+
+IN_POINTS = ("margin", "accuracy", "judge_sd", "question_sd", "fee")
+
+
+def _count(label: str, least: int, help_text: str = "") -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=least, max_value=100_000, help_text=help_text)
+
+
+def _amount(label: str, least: float, most: float, help_text: str = "", **options: Any) -> Any:
+    return forms.FloatField(
+        label=label, min_value=least, max_value=most, help_text=help_text, **options
+    )
+
+
+class PlanForm(forms.Form):
+    judges = _count("Judges", 2, "Those who finish and count.")
+    questions = _count("Questions in the pool", 2)
+    trials = _count("Trials for each judge", 1)
+    margin = _amount("Margin", 0.5, 25, "Points either side of 50%.")
+    accuracy = _amount("Accuracy to detect", 0, 100, "Percent.")
+    judge_sd = _amount("Spread of judges", 0, 30, "SD of their true accuracies, in points.")
+    question_sd = _amount("Spread of questions", 0, 30, "SD of their true accuracies, in points.")
+    seconds_per_trial = _amount("Seconds for a trial", 0, 3600)
+    other_minutes = _amount("Other minutes", 0, 600, "Consent, instructions, practice, controls.")
+    hourly_pay = _amount("Pay for an hour", 0, 10**6, "In your currency.")
+    fee = _amount("Recruiter's fee", 0, 1000, "Percent on top of the pay.")
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="Response table", help_text="CSV or .xlsx.")
+    margin = _amount(
+        "Margin",
+        0.5,
+        25,
+        "Points either side of 50%. Leave empty for the table's own, or else 5.",
+        required=False,
+    )
+
+
+def planner(request: HttpRequest) -> HttpResponse:
+    from agp_core.stats.planner import GOAL, Plan, forecast
+
+    start = Plan(judges=100, questions=90, trials=45)
+    defaults = {
+        name: f"{100 * value if name in IN_POINTS else value:g}"
+        for name, value in vars(start).items()
+    }
+    form, found = PlanForm(defaults | request.GET.dict()), None
+    if form.is_valid():
+        shares = {name: form.cleaned_data[name] / 100 for name in IN_POINTS}
+        try:
+            found = forecast(Plan(**form.cleaned_data | shares))
+        except InputError as error:
+            form.add_error("trials", str(error))
+    return page(
+        request, "analytics/planner.html", "Plan a study", form=form, found=found, goal=GOAL
+    )
+
+
+def analyze_upload(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        with refusals_on(form):
+            return _uploaded_report(request, **form.cleaned_data)
+    return page(request, "analytics/upload.html", "Analyse a response table", form=form)
+
+
+def _uploaded_report(request: HttpRequest, file: Any, margin: float | None) -> HttpResponse:
+    from agp_core.stats.reading import read_responses
+    from agp_core.stats.report import analyze
+    from experiments.analytics.page import report_context
+
+    report = analyze(read_responses(file, name=file.name), margin=margin and margin / 100)
+    context = report_context(report) | {"simulated": report.simulated}
+    return page(request, "analytics/uploaded.html", f"Results of {file.name}", **context)

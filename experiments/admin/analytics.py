@@ -1,0 +1,139 @@
+"""A study's results, its downloads, and leaving judges out. Numerics load on first use."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+from django.utils.http import content_disposition_header, urlencode
+from django.views.decorators.http import require_GET, require_POST
+
+from experiments.admin.analysis_tools import analyze_upload, planner
+from experiments.admin.pages import page, refusals_as_messages, visible_study
+from experiments.analytics.formats import FORMATS
+from experiments.models import Judge
+
+JUDGES_A_PAGE = 100
+
+
+class ExclusionForm(forms.Form):
+    reason = forms.CharField(max_length=200)
+
+
+def _wants_simulated(request: HttpRequest) -> bool:
+    return request.GET.get("judges") == "simulated"
+
+
+def _query(simulated: bool) -> str:
+    return f"?judges={'simulated' if simulated else 'real'}"
+
+
+@require_GET
+def analytics(request: HttpRequest, pk: int) -> HttpResponse:
+    from experiments.analytics.page import add_drawings, report_context
+    from experiments.analytics.table import judges_of, only_simulated, study_report
+
+    study = visible_study(request, pk)
+    simulated = _wants_simulated(request) if "judges" in request.GET else only_simulated(study)
+    context = report_context(study_report(study, simulated=simulated))
+    add_drawings(study, context["questions"])
+    return page(
+        request,
+        "analytics/study.html",
+        study.title,
+        study=study,
+        tab="results",
+        simulated=simulated,
+        has_simulated=simulated or judges_of(study, simulated=True).exists(),
+        query=_query(simulated),
+        formats=FORMATS,
+        **context,
+    )
+
+
+@require_GET
+def download(request: HttpRequest, pk: int, format_name: str) -> HttpResponseBase:
+    from experiments.analytics.exports import export
+
+    study, simulated = visible_study(request, pk), _wants_simulated(request)
+    if format_name not in FORMATS:
+        raise Http404
+    with refusals_as_messages(request):
+        made = export(study, format_name, simulated=simulated)
+        return StreamingHttpResponse(
+            made.chunks,
+            content_type=FORMATS[format_name].content_type,
+            headers={
+                "Content-Disposition": content_disposition_header(True, made.filename),
+                "X-Row-Count": made.rows,
+            },
+        )
+    return redirect(reverse("admin:study_analytics", args=[pk]) + _query(simulated))
+
+
+@require_GET
+def scores(request: HttpRequest, pk: int) -> HttpResponse:
+    from agp_core.stats.report import records
+    from agp_core.stats.summaries import by_judge
+    from agp_core.stats.table import score
+    from experiments.analytics.table import judges_of, table_of
+
+    study, simulated = visible_study(request, pk), _wants_simulated(request)
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    judges = judges_of(study, simulated=simulated).filter(name__icontains=search).order_by("pk")
+    shown = Paginator(judges, JUDGES_A_PAGE).get_page(request.GET.get("page"))
+    table = table_of(study, judges.filter(pk__in=[judge.pk for judge in shown]), dated=False)
+    summaries = {row["judge"]: row for row in records(by_judge(score(table)))}
+    return page(
+        request,
+        "analytics/scores.html",
+        study.title,
+        study=study,
+        tab="results",
+        simulated=simulated,
+        query=_query(simulated),
+        search=search,
+        shown=shown,
+        rows=[(judge, summaries.get(judge.name)) for judge in shown],
+    )
+
+
+@require_POST
+def exclude(request: HttpRequest, pk: int, judge_pk: int) -> HttpResponse:
+    judge = get_object_or_404(visible_study(request, pk).judges, pk=judge_pk)
+    form = ExclusionForm(request.POST)
+    if "undo" in request.POST:
+        _set_reason(judge, "")
+        messages.success(request, f"Your exclusion of {judge} is undone.")
+    elif not form.is_valid():
+        messages.error(request, f"To leave {judge} out, give a reason of up to 200 characters.")
+    elif judge.recruiter_id and judge.recruiter_id.lower() in form.cleaned_data["reason"].lower():
+        messages.error(request, "The reason is published, so leave the recruiter’s ID out of it.")
+    else:
+        _set_reason(judge, " ".join(form.cleaned_data["reason"].split()))
+        messages.success(request, f"{judge} is left out. Their answers are kept.")
+    return redirect(f"{reverse('admin:study_scores', args=[pk])}?{urlencode(request.GET.dict())}")
+
+
+def _set_reason(judge: Judge, reason: str) -> None:
+    # Not save(): the judge may be answering, and their other fields changing, at this moment.
+    Judge.objects.filter(pk=judge.pk).update(excluded_reason=reason)
+
+
+study_urls = [
+    path("<int:pk>/analytics/", analytics, name="study_analytics"),
+    path("<int:pk>/analytics/judges/", scores, name="study_scores"),
+    path("<int:pk>/analytics/judges/<int:judge_pk>/", exclude, name="study_exclude"),
+    path("<int:pk>/export/<slug:format_name>/", download, name="study_export"),
+]
+site_urls = [
+    path("planner/", planner, name="planner"),
+    path("analyze/", analyze_upload, name="analyze_upload"),
+]

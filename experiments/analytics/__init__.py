@@ -1,0 +1,1 @@
+"""A study's results: its response table, charts and exports."""

@@ -1,0 +1,114 @@
+"""A publication bundle: a Psych-DS data set with its stimuli, figures and methods."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from django.utils.text import slugify
+
+from agp_core.questions.archive import write_set
+from agp_core.stats import columns, wording
+from experiments.analytics.figures import figure_files
+from experiments.analytics.methods import methods
+from experiments.analytics.results import COLUMNS, Results
+from experiments.analytics.sheets import csv_chunks
+from experiments.models import QuestionSet, Study
+from experiments.sets.store import load_set
+
+
+def write_bundle(results: Results, stream: IO[bytes]) -> None:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, chunks in _files(results):
+            with archive.open(name, "w", force_zip64=name.startswith("stimuli/")) as member:
+                member.writelines(chunks)
+
+
+def _files(results: Results) -> Iterator[tuple[str, Iterable[bytes]]]:
+    study, stimuli = results.study, _stimuli(results.study)
+    texts = {
+        "dataset_description.json": _json(_description(results)),
+        "README.md": _readme(results, stimuli),
+        "codebook.md": _codebook(),
+        "methods.md": methods(study, results.report),
+        "results/report.json": _json(results.report.to_dict()),
+        **{f"materials/{name}.md": getattr(study, name) for name in ("consent", "instructions")},
+    }
+    yield from ((name, [text.encode()]) for name, text in texts.items())
+    yield from ((_table_path(results, name), csv_chunks(results.table(name))) for name in COLUMNS)
+    yield from ((f"figures/{name}", [content]) for name, content in figure_files(results.report))
+    for name, stored in stimuli.items():
+        file = io.BytesIO()
+        write_set(load_set(stored), file)
+        yield name, [file.getvalue()]
+
+
+def _table_path(results: Results, table: str) -> str:
+    if table != "responses":
+        return f"results/{table}.csv"
+    study = re.sub(r"[^A-Za-z0-9]", "", results.study.slug) or "unnamed"
+    return f"data/study-{study}{'_judges-simulated' if results.simulated else ''}_data.csv"
+
+
+def _stimuli(study: Study) -> dict[str, QuestionSet]:
+    """By path. The number keeps apart names that differ only in what a path cannot hold."""
+    sets = dict.fromkeys([*study.sets.order_by("name"), study.control_set, study.practice_set])
+    return {
+        f"stimuli/{number}-{slugify(stored.name) or 'set'}.zip": stored
+        for number, stored in enumerate(filter(None, sets), 1)
+    }
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _summary(results: Results) -> str:
+    summary = "Responses in a visual Turing test: which of two sets of drawings did a machine make?"
+    return f"{wording.SIMULATED} {summary}" if results.simulated else summary
+
+
+def _description(results: Results) -> dict[str, Any]:
+    return {
+        "@context": "https://schema.org/",
+        "@type": "Dataset",
+        "name": results.study.title,
+        "description": _summary(results),
+        "variableMeasured": [
+            {"@type": "PropertyValue", "name": name, "description": meaning}
+            for name, meaning in columns.RESPONSES.items()
+        ],
+    }
+
+
+def _readme(results: Results, stimuli: dict[str, QuestionSet]) -> str:
+    data = _table_path(results, "responses")
+    contents = {
+        data: f"{wording.count(len(results.responses), 'row')}, one for each trial",
+        "codebook.md": "what each column means",
+        "methods.md": "a draft of the methods and results, to check and edit",
+        "results/": "the full report, and summaries by judge, question and task",
+        "figures/": "each as SVG and PDF",
+        "materials/": "the consent text and the instructions",
+        **{path: f"the question set “{stored.name}”" for path, stored in stimuli.items()},
+    }
+    listing = "\n".join(f"- `{path}`: {what}" for path, what in contents.items())
+    return (
+        f"# {results.study.title}\n\n{_summary(results)}\n\n{listing}\n\n"
+        f"To compute every number again:\n\n    turing analyze {data}\n"
+    )
+
+
+def _codebook() -> str:
+    sections = [
+        f"## {table}\n\n| Column | Meaning |\n|---|---|\n"
+        + "".join(f"| `{name}` | {meaning} |\n" for name, meaning in described.items())
+        for table, described in COLUMNS.items()
+    ]
+    note = (
+        "Shares run from 0 to 1. Text that begins with `=`, `+`, `-` or `@` has an apostrophe put "
+        "before it, so that no spreadsheet takes it for a formula.\n"
+    )
+    return "\n".join(["# Codebook\n", note, *sections])

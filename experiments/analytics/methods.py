@@ -1,0 +1,128 @@
+"""A methods paragraph, filled in from a study and its results."""
+
+from collections import Counter
+from importlib.metadata import version
+
+from agp_core.names import TASKS
+from agp_core.stats import wording
+from agp_core.stats.exclusions import LEAST_FOR_ONE_SIDE
+from agp_core.stats.report import Report
+from agp_core.stats.wording import count
+from experiments.analytics.table import MANUAL
+from experiments.models import QuestionSet, Study
+
+
+def methods(study: Study, report: Report) -> str:
+    """Markdown."""
+    paragraph = [
+        *_judges(study, report),
+        _stimuli(study, report),
+        *_procedure(study),
+        *_analysis(study),
+    ]
+    parts = ["# Methods", " ".join(paragraph), "# Results", " ".join(_results(report))]
+    return "\n\n".join([f"**{wording.SIMULATED}**", *parts] if report.simulated else parts) + "\n"
+
+
+def _listed(items: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _judges(study: Study, report: Report) -> list[str]:
+    joined = len(report.by_judge)
+    open_link = study.recruiter == Study.Recruiter.OPEN
+    source = "an open link" if open_link else study.get_recruiter_display()
+    sentences = [
+        f"A program simulated {count(joined, 'judge')}."
+        if report.simulated
+        else f"In all, {count(joined, 'judge')} joined through {source} and gave consent."
+    ]
+    if rules := _rules(study):
+        sentences.append(
+            f"By rules fixed before the study opened, we left out any who {_listed(rules, 'or')}."
+        )
+    reasons = Counter(map(_first_reason, report.excluded.values()))
+    if reasons:
+        detail = "; ".join(f"{reason}: {number}" for reason, number in reasons.most_common())
+        sentences.append(f"We left out {count(len(report.excluded), 'judge')} ({detail}).")
+    return [*sentences, f"The analysis covers {count(report.judges, 'judge')}."]
+
+
+def _first_reason(reasons: str) -> str:
+    manual = reasons.startswith(MANUAL)
+    return "by the researcher's own decision" if manual else reasons.split("; ")[0]
+
+
+def _rules(study: Study) -> list[str]:
+    rules = {
+        "did not finish": study.exclude_unfinished,
+        f"scored below {study.min_control_accuracy}% on control trials": (
+            study.control_trials and study.min_control_accuracy
+        ),
+        f"had a median identification time under {study.min_median_ms} ms": study.min_median_ms,
+        f"named the same side on all of {LEAST_FOR_ONE_SIDE} or more test trials": (
+            study.exclude_one_side
+        ),
+    }
+    return [rule for rule, applies in rules.items() if applies]
+
+
+def _stimuli(study: Study, report: Report) -> str:
+    sets = [_describe(stored) for stored in study.sets.order_by("name")]
+    tasks = [TASKS[task].lower() for task in report.tasks]
+    asked = f" Both sides had been asked to draw {_listed(tasks, 'or')}." if tasks else ""
+    return f"The questions came from {_listed(sets)}.{asked}"
+
+
+def _describe(stored: QuestionSet) -> str:
+    facts = [count(stored.size, "question")]
+    names = ("generator", "corpus", "look", "seed")
+    facts += [f"{name} {stored.origin[name]}" for name in names if name in stored.origin]
+    return f"the set “{stored.name}” ({', '.join(facts)})"
+
+
+def _procedure(study: Study) -> list[str]:
+    then = ", and then which set was the better job" if study.ask_preference else ""
+    between = study.assignment == Study.Assignment.BETWEEN and study.sets.count() > 1
+    limit = study.trials_per_judge
+    trials = f"up to {count(limit, 'question')}" if limit else "every question"
+    sentences = [
+        "Each trial showed a person's drawings and a machine's side by side, with any reference "
+        f"drawings, and asked which the machine had made{then}.",
+        f"Each judge was given {trials}{' of one set' if between else ''}, in random order and "
+        "with the machine's side balanced.",
+    ]
+    if study.quiz.strip():
+        sentences.append("Judges first had to pass a quiz on the instructions.")
+    if study.practice_set and study.practice_trials:
+        sentences.append(f"They began with {count(study.practice_trials, 'practice trial')}.")
+    if study.control_set and study.control_trials:
+        controls = count(study.control_trials, "control trial")
+        sentences.append(f"We mixed in {controls} from {_describe(study.control_set)}.")
+    every = study.feedback_every
+    feedback = f"their score after every {every} trials" if every else "no feedback on test trials"
+    return [*sentences, f"Judges got {feedback}."]
+
+
+def _analysis(study: Study) -> list[str]:
+    return [
+        "Accuracy is the mean over judges of the share of test trials on which they identified "
+        "the machine.",
+        "Intervals are t intervals with standard errors clustered by judge and by question, "
+        "widened to Wilson's interval near 0% and 100%.",
+        f"With a margin of ±{study.margin:g} points, fixed before the study opened, the sides "
+        f"count as indistinguishable if the 90% interval lies within "
+        f"{wording.band(study.margin / 100)} (two one-sided tests), unless judges' true "
+        "accuracies differ by clearly more than the margin (Cochran's Q).",
+        f"The study ran on Visual Turing Test {version('visual-turing-test')}.",
+    ]
+
+
+def _results(report: Report) -> list[str]:
+    found, preference = report.overall.identification, report.overall.preference
+    sentences = [f"{wording.headline(found)}."]
+    if found:
+        sentences += [wording.finding(found), wording.reason(found, report.margin)]
+    if preference:
+        sentences.append(f"Preference for the machine was {wording.with_interval(preference)}.")
+    return [*sentences, wording.controls_note(report.controls), wording.exclusions_note(report)]

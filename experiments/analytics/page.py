@@ -1,0 +1,118 @@
+"""A report, arranged for templates/analytics/report.html."""
+
+from typing import Any
+
+from agp_core.names import ASKS, TASKS
+from agp_core.stats import wording
+from agp_core.stats.details import Comparison
+from agp_core.stats.report import Report, records
+from agp_core.stats.verdict import Estimate
+from experiments.analytics import charts
+from experiments.models import Picture, Question, Study
+from experiments.sets.pictures import data_url, pictures_of
+
+MOST_ROWS = 60
+MOST_JUDGES = 30
+GIVEAWAYS = 6
+PICTURE_BYTES = 3 * 2**20
+
+
+def report_context(report: Report) -> dict[str, Any]:
+    found = report.overall.identification
+    ranked = report.ranked_judges()
+    groups = report.results()
+    return {
+        "report": report,
+        "headline": wording.headline(found),
+        "finding": found and wording.finding(found),
+        "reason": found and wording.reason(found, report.margin),
+        "band": wording.band(report.margin),
+        "margin_points": f"{100 * report.margin:g}",
+        "controls_note": wording.controls_note(report.controls),
+        "exclusions_note": wording.exclusions_note(report),
+        "outliers_note": wording.outliers_note(report),
+        **{f"{ask}_rows": _result_rows(report, ask) for ask in ASKS},
+        "hidden_groups": max(len(groups) - MOST_ROWS, 0),
+        "comparisons": [_comparison_row(each) for each in report.comparisons[:MOST_ROWS]],
+        "judge_points": charts.judge_points(ranked),
+        "ranked_count": len(ranked),
+        "top_judges": records(ranked[::-1][:MOST_JUDGES]),
+        "block_points": charts.block_points(report.blocks),
+        "block_rows": [(charts.block_name(each), each.identification) for each in report.blocks],
+        "belief_rows": _belief_rows(report),
+        "check_rows": _check_rows(report),
+        "times": [(ask, times, charts.time_bars(times)) for ask, times in report.times.items()],
+        "left_out": list(report.excluded.items())[:MOST_JUDGES],
+        "questions": giveaways(report),
+    }
+
+
+def _result_rows(report: Report, ask: str) -> list[tuple[str, Estimate]]:
+    return [
+        (wording.group_name(condition, TASKS.get(task, task)), found)
+        for condition, task, result in report.results()[:MOST_ROWS]
+        if (found := getattr(result, ask))
+    ]
+
+
+def _comparison_row(found: Comparison) -> dict[str, Any]:
+    """`scaled` puts -100 to +100 points on the scale that shares use, with zero at 50%."""
+    ends = {"mean": found.mean, "low": found.low, "high": found.high}
+    return {
+        "name": f"{found.first} minus {found.second}",
+        "ask": found.ask,
+        "points": {name: f"{100 * value:+.1f}" for name, value in ends.items()},
+        "scaled": {name: (value + 1) / 2 for name, value in ends.items()},
+        "clear": not found.low <= 0 <= found.high,
+    }
+
+
+def _present(rows: dict[str, Estimate | None]) -> list[tuple[str, Estimate]]:
+    return [(name, found) for name, found in rows.items() if found]
+
+
+def _belief_rows(report: Report) -> list[tuple[str, Estimate]]:
+    if report.belief is None:
+        return []
+    return _present(
+        {
+            "Preferred the side they took for human": report.belief.prefers_believed_human,
+            "Preferred the machine when they had caught it": report.belief.machine_when_caught,
+            "Preferred the machine when they had missed it": report.belief.machine_when_missed,
+        }
+    )
+
+
+def _check_rows(report: Report) -> list[tuple[str, Estimate]]:
+    everyone = report.controls_everyone.identification if report.excluded else None
+    return _present(
+        {
+            "Accuracy on controls": report.controls.identification,
+            "Accuracy on controls, with everyone in": everyone,
+            "Named side A as the machine (50% is no bias)": report.side_bias,
+        }
+    )
+
+
+def giveaways(report: Report) -> list[dict[Any, Any]]:
+    """By the lower end of the interval, so that a lucky answer or two do not come first."""
+    questions = report.by_question[report.by_question["trials"] > 0]
+    return records(questions.sort_values("low", ascending=False, kind="stable")[:GIVEAWAYS])
+
+
+def add_drawings(study: Study, questions: list[dict[Any, Any]]) -> None:
+    """Of large pictures, only as many questions' as keep the page light."""
+    stored = Question.objects.filter(
+        question_set__studies=study, name__in=[each["question"] for each in questions]
+    ).values_list("question_set__name", "name", "pk", "picture_bytes")
+    known = {(condition.strip(), name.strip()): rest for condition, name, *rest in stored}
+    ids, total = {}, 0
+    for place, each in enumerate(questions):
+        pk, size = known.get((each["condition"], each["question"]), (None, 0))
+        if pk and total < PICTURE_BYTES:
+            ids[place], total = pk, total + size
+    pictures = pictures_of(ids.values())
+    for place, pk in ids.items():
+        questions[place]["drawings"] = [
+            (role, list(map(data_url, pictures[pk, role]))) for role in Picture.Role.values
+        ]

@@ -1,0 +1,58 @@
+"""A study's four tables, all from one reading of the database."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from agp_core.names import ASKS
+from agp_core.stats import columns
+from agp_core.stats.report import Report, analyze
+from experiments.analytics.table import response_table
+from experiments.models import Study
+
+COLUMNS = {
+    "responses": columns.RESPONSES,
+    "judges": columns.JUDGES,
+    "questions": columns.QUESTIONS,
+    "tasks": columns.TASKS,
+}
+
+
+class Results:
+    def __init__(self, study: Study, *, simulated: bool = False) -> None:
+        self.study = study
+        self.simulated = simulated
+        self.responses = response_table(study, simulated=simulated)
+
+    @cached_property
+    def report(self) -> Report:
+        return analyze(self.responses, margin=self.study.margin / 100)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of COLUMNS."""
+        if name == "responses":
+            return self.responses[list(columns.RESPONSES)]
+        summary = {
+            "judges": self.report.by_judge,
+            "questions": self.report.by_question,
+            "tasks": _estimates(self.report),
+        }[name]
+        labelled = summary.assign(judge_type="simulated" if self.simulated else "real")
+        return labelled.reindex(columns=list(COLUMNS[name]))
+
+
+def _estimates(report: Report) -> pd.DataFrame:
+    groups = [("", "", report.overall), *(("", *task) for task in report.tasks.items())]
+    for name, condition in report.conditions.items():
+        groups += [(name, "", condition), *((name, *task) for task in condition.tasks.items())]
+    return pd.DataFrame(
+        {"condition": condition, "task": task, "ask": ask, **vars(found)}
+        for condition, task, result in groups
+        for ask in ASKS
+        if (found := getattr(result, ask))
+    )
+
+
+def codebook() -> pd.DataFrame:
+    rows = [(table, *column) for table in COLUMNS for column in COLUMNS[table].items()]
+    return pd.DataFrame(rows, columns=["table", "column", "meaning"])

@@ -1,0 +1,132 @@
+"""A study's response table, from three queries however large the study is."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db.models import CharField, QuerySet
+from django.db.models.functions import Cast, Left
+
+from agp_core.stats import summaries
+from agp_core.stats.columns import DEFAULT_BLOCK_SIZE
+from agp_core.stats.exclusions import Conduct, Rules
+from agp_core.stats.report import Report, analyze
+from agp_core.stats.table import complete, number_blocks, score
+from experiments.models import Judge, Question, Study, Trial
+
+MANUAL = "by the researcher: "
+
+_FIELDS = {
+    "judge_id": "i8",
+    "question_id": "i8",
+    "position": "i4",
+    "kind": "O",
+    "machine_side": "O",
+    "identification": "O",
+    "preference": "O",
+    "identification_ms": "f8",
+    "preference_ms": "f8",
+}
+
+
+def judges_of(study: Study, *, simulated: bool) -> QuerySet[Judge]:
+    """Never previews, and never those who withdrew."""
+    mode = Judge.Mode.SIMULATED if simulated else Judge.Mode.REAL
+    return study.judges.filter(mode=mode).exclude(status=Judge.Status.WITHDRAWN)
+
+
+def only_simulated(study: Study) -> bool:
+    real, simulated = (judges_of(study, simulated=flag).exists() for flag in (False, True))
+    return simulated and not real
+
+
+def block_size(study: Study) -> int:
+    return study.feedback_every or DEFAULT_BLOCK_SIZE
+
+
+def study_report(study: Study, *, simulated: bool = False) -> Report:
+    return analyze(response_table(study, simulated=simulated, dated=False))
+
+
+def response_table(study: Study, *, simulated: bool = False, dated: bool = True) -> pd.DataFrame:
+    """Every planned trial, answered or not. `answered_at` is there only if `dated`."""
+    table = table_of(study, judges_of(study, simulated=simulated), dated=dated)
+    labels = pd.Categorical(["simulated" if simulated else "real"]).repeat(len(table))
+    return table.assign(margin=study.margin / 100, judge_type=labels)
+
+
+def table_of(study: Study, whom: QuerySet[Judge], *, dated: bool) -> pd.DataFrame:
+    """Some judges' rows, with their blocks and the reasons for leaving them out."""
+    # Judges come first: one who finishes meanwhile is then not counted with answers missing.
+    judges = _frame(whom, ["name", "status", "excluded_reason"])
+    trials = _trials(whom, dated=dated)
+    trials = trials[trials["judge_id"].isin(judges.index)]
+    questions = _frame(_questions(study), ["name", "task", "question_set__name"])
+    table = complete(
+        trials.assign(
+            judge=_look_up(judges["name"], trials["judge_id"]),
+            question=_look_up(questions["name"], trials["question_id"]),
+            task=_look_up(questions["task"], trials["question_id"]),
+            condition=_look_up(questions["question_set__name"], trials["question_id"]),
+        )
+    )
+    return table.assign(
+        block=number_blocks(table, block_size(study)),
+        excluded=_look_up(_reasons(study.rules, judges, table), table["judge_id"]),
+    ).drop(columns=["judge_id", "question_id"])
+
+
+def _questions(study: Study) -> QuerySet[Question]:
+    tested = Question.objects.filter(question_set__in=study.conditions.values("question_set"))
+    others = [study.control_set_id, study.practice_set_id]
+    return tested | Question.objects.filter(question_set__in=others)
+
+
+def _frame(rows: QuerySet[Any], fields: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows.values_list("pk", *fields)), columns=["pk", *fields]).set_index(
+        "pk"
+    )
+
+
+def _trials(judges: QuerySet[Judge], *, dated: bool) -> pd.DataFrame:
+    trials = Trial.objects.filter(judge__in=judges).order_by("judge_id", "position")
+    # Both databases give a time as UTC text, which numpy reads far faster than Django does.
+    time = [Left(Cast("answered_at", CharField()), 19)] if dated else []
+    types = _FIELDS | ({"answered_at": "M8[s]"} if dated else {})
+    rows = trials.values_list(*_FIELDS, *time).iterator(chunk_size=500)
+    records = np.fromiter(rows, dtype=list(types.items()))
+    return pd.DataFrame({name: _column(records[name]) for name in types})
+
+
+def _column(values: np.ndarray) -> Any:
+    if values.dtype != object:
+        return values
+    codes, names = pd.factorize(values)
+    return pd.Categorical.from_codes(codes, names)
+
+
+def _look_up(values: pd.Series, keys: pd.Series) -> pd.Categorical:
+    return pd.Categorical(values).take(values.index.get_indexer(pd.Index(keys)), allow_fill=True)
+
+
+def _reasons(rules: Rules, judges: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+    conduct = summaries.by_judge(score(table)).set_index("judge").to_dict("index")
+    reasons = [
+        _reason(rules, status, manual, conduct[name]) if name in conduct else ""
+        for name, status, manual in judges.itertuples(index=False)
+    ]
+    return pd.Series(reasons, index=judges.index, dtype=object)
+
+
+def _reason(rules: Rules, status: str, manual: str, summary: dict[Any, Any]) -> str:
+    answers = summary["trials"]
+    conduct = Conduct(
+        finished=status == Judge.Status.FINISHED,
+        control_accuracy=summary["control_accuracy"] if summary["controls"] else None,
+        median_ms=summary["median_ms"] if answers else None,
+        answers=answers,
+        answers_a=round(summary["chose_a"] * answers) if answers else 0,
+    )
+    screened_out = status == Judge.Status.SCREENED_OUT
+    by_rule = "screened out" if screened_out else rules.broken_by(conduct)
+    return "; ".join(filter(None, [by_rule, manual and MANUAL + manual]))

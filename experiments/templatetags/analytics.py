@@ -1,0 +1,25 @@
+"""Numbers as the results pages print them."""
+
+from django import template
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: object, digits: int = 1) -> str:
+    return f"{share:.{digits}%}" if isinstance(share, int | float) else "–"
+
+
+@register.filter
+def seconds(milliseconds: object) -> str:
+    return f"{milliseconds / 1000:.1f} s" if isinstance(milliseconds, int | float) else "–"
+
+
+@register.filter
+def margin_start(margin: float) -> float:
+    return 0.5 - margin
+
+
+@register.filter
+def margin_width(margin: float) -> float:
+    return 2 * margin

@@ -1,0 +1,179 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from agp_core.errors import InputError
+from agp_core.stats.exclusions import Conduct, Rules
+from agp_core.stats.planner import Plan, forecast
+from agp_core.stats.reading import read_responses
+from agp_core.stats.report import analyze
+from agp_core.stats.text import as_text
+from benchmarks.coverage import equivalence
+
+
+def responses(hits, prefix="j", **columns):
+    """From an array of judges by questions. The machine alternates sides."""
+    judges, questions = (labels.ravel() for labels in np.indices(np.shape(hits)))
+    on_a = questions % 2 == 0
+    return pd.DataFrame(
+        {
+            "judge": [f"{prefix}{judge}" for judge in judges],
+            "question": [f"q{question}" for question in questions],
+            "position": questions + 1,
+            "machine_side": np.where(on_a, "A", "B"),
+            "identification": np.where(on_a == np.ravel(hits), "A", "B"),
+            **columns,
+        }
+    )
+
+
+def guesses(judges, questions, accuracy=0.5, seed=0):
+    return np.random.default_rng(seed).random((judges, questions)) < accuracy
+
+
+# The paper prints 12.01 for one SD, which 20 scores in steps of 10 with a mean of 47.5 cannot have.
+PAPER = {
+    "": ((52.33, 8.17, 40, 63.33), (55.33, 8.27, 43.33, 70)),
+    "alphabet": ((52, 14.73, 40, 90), (49, 15.18, 20, 80)),
+    "exemplars": ((57.5, 14.82, 30, 80), (59.5, 12.76, 30, 80)),
+    "unconstrained": ((47.5, 12.09, 30, 70), (57.5, 12.93, 30, 80)),
+}
+
+
+def test_the_papers_responses_give_its_table_and_settle_nothing(data):
+    report = analyze(read_responses(data / "agp2024/responses.csv"))
+    for _, task, result in report.results():
+        for found, expected in zip(vars(result).values(), PAPER[task], strict=True):
+            numbers = 100 * np.array([found.mean, found.sd, found.min, found.max])
+            assert numbers == pytest.approx(expected, abs=0.011)
+    overall = report.overall.identification
+    assert (round(overall.low, 3), round(overall.high, 3)) == (0.451, 0.595)
+    assert (report.judges, len(report.tasks), overall.verdict) == (20, 3, "inconclusive")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "table",
+    [
+        responses(np.ones((0, 0))),
+        responses(np.ones((1, 1))),
+        responses(np.ones((1, 9))),
+        responses(np.zeros((9, 1))),
+        responses(np.ones((9, 9)), preference="A"),
+        responses(np.ones((3, 3)), identification=""),
+        responses(np.ones((3, 3)), identification="", preference="B"),
+        responses(np.ones((3, 3)), excluded="too fast"),
+        responses(np.ones((3, 3)), kind="control"),
+        responses(np.ones((2, 1)), condition=["x", "y"]),
+    ],
+)
+def test_degenerate_tables_give_strict_json_and_plain_text(table):
+    report = analyze(table)
+    assert json.loads(json.dumps(report.to_dict(), allow_nan=False))["judges"] == report.judges
+    assert "nan" not in as_text(report).lower()
+
+
+def test_only_test_trials_of_judges_who_count_enter_the_result():
+    counted = responses(guesses(6, 10), kind="test", judge_type="real")
+    table = pd.concat(
+        [
+            counted,
+            responses(np.ones((6, 2)), kind="practice"),
+            responses(np.ones((6, 4)), kind="control"),
+            responses(np.ones((1, 10)), "out", excluded=["", "too fast"] * 5),
+            responses(np.ones((5, 10)), "bot", judge_type="simulated"),
+        ]
+    )
+    report = analyze(table)
+    assert report.overall == analyze(counted).overall
+    assert (report.excluded, report.simulated) == ({"out0": "too fast"}, False)
+    assert report.everyone.identification.judges == 7
+    assert report.controls.status == "passed"
+
+
+def test_a_table_of_simulated_judges_says_so():
+    report = analyze(responses(guesses(4, 4), judge_type="simulated"))
+    assert report.simulated and as_text(report).startswith("Simulated judges")
+
+
+def test_controls_near_chance_fail_and_absent_ones_are_missed():
+    assert analyze(responses(guesses(20, 4), kind="control")).controls.status == "failed"
+    assert analyze(responses(guesses(20, 4))).controls.status == "missing"
+
+
+def test_questions_of_one_name_in_two_conditions_are_two_questions():
+    weak = responses(guesses(20, 20, 0.9), condition="weak")
+    report = analyze(pd.concat([weak, responses(guesses(20, 20, seed=1), condition="good")]))
+    assert report.overall.identification.questions == len(report.by_question) == 40
+    assert report.conditions["weak"].identification == analyze(weak).overall.identification
+    [comparison] = report.comparisons
+    assert (comparison.first, comparison.second) == ("good", "weak")
+    assert comparison.low < -0.4 < comparison.high < 0
+
+
+def test_blocks_show_learning():
+    hits = np.hstack([np.zeros((5, 10)), np.ones((5, 15))])
+    means = [block.identification.mean for block in analyze(responses(hits)).blocks]
+    assert means == [0, 1, 1]
+    assert len(analyze(responses(hits), block_size=5).blocks) == 5
+
+
+def test_belief_side_bias_and_times_are_measured():
+    table = responses(np.ones((4, 4)), identification="A", preference="B")
+    report = analyze(table.assign(identification_ms=[300, 700, 900, 40_000] * 4))
+    assert report.side_bias.mean == report.belief.prefers_believed_human.mean == 1
+    assert (report.belief.machine_when_caught.mean, report.belief.machine_when_missed.mean) == (
+        0,
+        1,
+    )
+    assert report.times["identification"].median == 800
+    assert report.times["identification"].counts == [4, 8, 0, 0, 0, 0, 0, 4]
+
+
+def test_outlying_judges_are_counted_against_guessing():
+    report = analyze(responses(np.arange(10) < np.array([[10], [9], [8], [5], [1]])))
+    assert (report.outliers.above, report.outliers.below) == (2, 1)
+    assert report.outliers.expected == pytest.approx(5 * 11 / 1024)
+
+
+def test_the_margin_travels_with_the_table_and_an_option_overrides_it():
+    table = responses(guesses(20, 30, seed=1), margin=0.15)
+    assert analyze(table).overall.identification.verdict == "indistinguishable"
+    assert analyze(table, margin=0.01).overall.identification.verdict == "inconclusive"
+
+
+def test_each_rule_names_its_own_breach():
+    rules = Rules(unfinished=True, min_control_accuracy=0.75, min_median_ms=500, one_side=True)
+    good = Conduct(finished=True, control_accuracy=0.75, median_ms=500, answers=10, answers_a=9)
+    bad = Conduct(finished=False, control_accuracy=0.5, median_ms=499, answers=10, answers_a=0)
+    assert rules.broken_by(good) == Rules().broken_by(bad) == ""
+    assert rules.broken_by(bad) == "unfinished; failed controls; too fast; always one side"
+    assert rules.broken_by(replace(good, answers=3, answers_a=3, control_accuracy=None)) == ""
+
+
+def test_the_planner_forecasts_what_simulated_studies_show():
+    plan = Plan(judges=60, questions=49, trials=49)
+    simulated = equivalence(plan, 600, np.random.default_rng(0))
+    assert forecast(plan).equivalence == pytest.approx(simulated, abs=0.05)
+
+
+def test_the_planner_warns_when_no_number_of_judges_would_do():
+    plan = Plan(judges=200, questions=49, trials=49, margin=0.03)
+    found = forecast(plan)
+    assert found.questions_limit and found.judges_needed is None and found.ceiling < 0.4
+    enough, one_fewer = (replace(plan, questions=found.questions_needed - n) for n in (0, 1))
+    assert forecast(enough).equivalence >= 0.8 > forecast(one_fewer).equivalence
+    assert not forecast(enough).questions_limit
+
+
+def test_the_planner_prices_time_and_fees():
+    plan = Plan(judges=100, questions=48, trials=48, hourly_pay=12, fee=0.25)
+    assert (forecast(plan).minutes, forecast(plan).cost) == pytest.approx((10, 250))
+
+
+def test_the_planner_refuses_more_trials_than_questions():
+    with pytest.raises(InputError, match="pool of at least 50"):
+        forecast(Plan(judges=20, questions=30, trials=50))
