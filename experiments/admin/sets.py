@@ -122,7 +122,7 @@ class QuestionSetAdmin(OwnedAdmin):
 
     @admin.display(description="Generator")
     def generator(self, obj: QuestionSet) -> str:
-        return obj.origin.get("generator") or "uploaded"
+        return str(obj.origin.get("generator") or "uploaded")
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("admin:set_generate")

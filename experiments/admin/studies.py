@@ -34,8 +34,8 @@ SECTIONS: dict[str, tuple[str, list[str]]] = {
         ],
     ),
     "Recruiting": (
-        "In a link, {code} stands for the ending's code and {id} for the judge's ID. Prolific needs "
-        "no links. With no completion code, each judge gets one of their own.",
+        "In a link, {code} stands for the ending's code and {id} for the judge's ID. Prolific "
+        "needs no links. With no completion code, each judge gets one of their own.",
         ["recruiter", *lifecycle.QUOTA_FIELDS, *lifecycle.ENDING_FIELDS],
     ),
     "Texts": ("", ["language", "consent", "instructions", "quiz", "debrief"]),

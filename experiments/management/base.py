@@ -1,5 +1,6 @@
 """What every command shares: plain refusals, and progress on standard error."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -43,10 +44,13 @@ def at_least(least: int) -> Callable[[str], int]:
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Progress]:
-    """A bar with the time left."""
+    """A bar with the time left, for work that takes long enough to need one."""
     from tqdm import tqdm
 
-    with tqdm(unit=unit, leave=False) as bar:
+    interval = 0.1 if sys.stderr.isatty() else 2
+    with tqdm(
+        unit=unit, unit_scale=unit == "B", leave=False, delay=0.3, mininterval=interval
+    ) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

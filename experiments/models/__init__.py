@@ -1,10 +1,11 @@
 from experiments.models.jobs import Rehearsal, Worker
 from experiments.models.judging import BonusList, Judge, Problem, Trial
-from experiments.models.stimuli import Corpus, Picture, Question, QuestionSet
+from experiments.models.stimuli import BplLibrary, Corpus, Picture, Question, QuestionSet
 from experiments.models.studies import Condition, Study
 
 __all__ = [
     "BonusList",
+    "BplLibrary",
     "Condition",
     "Corpus",
     "Judge",

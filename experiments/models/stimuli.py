@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from agp_core.names import TASKS
 from experiments.models.ownership import Owned
@@ -20,6 +21,17 @@ class Corpus(Owned):
 
     def __str__(self) -> str:
         return self.name
+
+
+class BplLibrary(models.Model):
+    """BPL's learned primitives. New sets use the latest; a set names its own by `digest`."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    data = models.BinaryField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class QuestionSet(Owned):

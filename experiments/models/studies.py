@@ -159,7 +159,7 @@ class Study(Owned):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        return self.title
+        return self.slug
 
     def get_absolute_url(self) -> str:
         return reverse("admin:study_overview", args=[self.pk])

@@ -51,13 +51,14 @@ def back_up(path: Path) -> dict[str, int]:
 
 
 def restore(path: Path, *, replace: bool = False) -> tuple[dict[str, int], Path | None]:
-    """Fill the database from a backup. What it held before is backed up first, to the path given."""
+    """Fill the database from a backup. Returns the counts, and where earlier data was put."""
     _check_whole(path)
     with TemporaryDirectory(dir=settings.DATA_DIR, prefix=".restore-") as scratch:
-        # A copy, so that migrating leaves the user's file as it is.
-        with _opened(Path(shutil.copyfile(path, Path(scratch, "copy")))):
+        copy = shutil.copyfile(path, Path(scratch, "copy"))  # Migrating must not change theirs.
+        with _opened(copy):
             _migrate_backup(path)
-            earlier = _set_aside(replace)
+        earlier = _set_aside(replace)
+        with _opened(copy):
             return _copy(FILE, DEFAULT_DB_ALIAS), earlier
 
 

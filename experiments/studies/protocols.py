@@ -48,7 +48,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
         "ask_preference": True,
         "instructions": INSTRUCTIONS.format(
             task="1. First, choose the set that you think **the computer** made.\n"
-            "2. Then choose the set that you think is **the better job**, whoever made it."
+            "2. Then choose the set that you think does **the better job**, whoever made it."
         ),
     },
     "lake": {

@@ -5,7 +5,7 @@ import { $, say, sleep } from "./page.js";
 
 /** @typedef {{reference: HTMLImageElement[], a: HTMLImageElement[], b: HTMLImageElement[]}} Pictures */
 
-const LARGEST = 240;
+const LARGEST = 200;
 const GAP = 12;
 // What a set's card adds around its drawings; judge.css has the same numbers.
 const CARD = { width: 16, height: 46 };
@@ -62,14 +62,15 @@ export function fit() {
   if ($("trial").hidden) return;
   const references = $("reference").childElementCount;
   const across = $("trial").clientWidth - CARD.width;
-  const strip = bestGrid(references, across, innerHeight * (references > 1 ? 0.17 : 0.15));
+  const strip = bestGrid(references, across, innerHeight * (references > 1 ? 0.2 : 0.15));
   setGrid($("reference"), { ...strip, size: Math.min(strip.size, 130) });
 
   const count = $("side-a").querySelectorAll("img").length;
   const { clientWidth: width, clientHeight: height } = $("stage");
   const beside = bestGrid(count, (width - GAP) / 2 - CARD.width, height - CARD.height);
   const stacked = bestGrid(count, width - CARD.width, (height - GAP) / 2 - CARD.height);
-  const stack = width < height * 1.2 && stacked.size > beside.size;
+  // An upright phone keeps one layout from trial to trial, unless that costs much size.
+  const stack = innerWidth < innerHeight && stacked.size > 0.8 * beside.size;
   $("stage").classList.toggle("stacked", stack);
   setGrid($("stage"), stack ? stacked : beside);
 }
