@@ -1,0 +1,1 @@
+"""Bayesian Program Learning (Lake, Salakhutdinov and Tenenbaum, 2015)."""

@@ -1,0 +1,46 @@
+"""Omniglot's pen recordings: START, then lines of x,y,t, with BREAK at each lift of the pen."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.errors import InputError
+
+Recording = list[NDArray[np.float64]]
+"""For each stroke, shape (samples, 3): x rightwards and y downwards in pixels, and milliseconds."""
+
+MAX_BYTES = 2 * 10**6
+MAX_REACH = 2000
+"""In pixels. A pen may stray off the canvas, but not this far."""
+MAX_MILLISECONDS = 10**15
+
+
+def read_recording(data: bytes, name: str) -> Recording:
+    """The strokes in a file. Its y runs upwards from -105 to 0, and is turned over here."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 10**6} MB.")
+    lines = data.decode("utf-8-sig", errors="replace").splitlines()
+    strokes: list[list[list[float]]] = []
+    for number, line in enumerate(lines, start=1):
+        fields = re.findall(r'[^,;\s"]+', line)
+        word = fields[0].upper() if len(fields) == 1 else ""
+        if word == "START" and any(strokes):
+            raise InputError(f"{name}, line {number}: a second START. Keep one drawing in a file.")
+        if word == "START" or (word == "BREAK" and strokes):
+            strokes.append([])
+        elif fields and strokes:
+            strokes[-1].append(_sample(fields, f"{name}, line {number}"))
+    if not any(strokes):
+        raise InputError(f"{name}: not a pen recording (UTF-8 text: START, then lines of x,y,t).")
+    return [np.array(stroke) for stroke in strokes if stroke]
+
+
+def _sample(fields: list[str], where: str) -> list[float]:
+    try:
+        x, y, t = map(float, fields)
+    except ValueError:
+        raise InputError(f"{where}: expected BREAK or x,y,t, with decimal points.") from None
+    if not (abs(x) <= MAX_REACH and abs(y) <= MAX_REACH and abs(t) <= MAX_MILLISECONDS):
+        raise InputError(f"{where}: out of range. x runs from 0 to 105, and y from 0 to -105.")
+    return [x, -y, t]
