@@ -13,6 +13,7 @@ from experiments.admin.pages import page, refusals_on, researcher
 from experiments.admin.study_forms import PHRASE_FIELDS, DesignForm, NewStudyForm, usable_sets
 from experiments.models import Judge, Study
 from experiments.studies import lifecycle, protocols
+from experiments.studies.review import repeats_a_human_side
 
 SECTIONS: dict[str, tuple[str, list[str]]] = {
     "Trials": (
@@ -84,9 +85,10 @@ class StudyAdmin(OwnedAdmin):
             with refusals_on(form):
                 given = dict(form.cleaned_data)
                 slug, chosen = given.pop("slug"), list(given.pop("chosen_sets"))
-                return redirect(
-                    lifecycle.create_study(slug, chosen, owner=researcher(request), **given)
-                )
+                if given["protocol"] == "agp" and repeats_a_human_side(chosen):
+                    given["assignment"] = Study.Assignment.COUNTERBALANCED
+                owner = researcher(request)
+                return redirect(lifecycle.create_study(slug, chosen, owner=owner, **given))
         return page(request, "admin/study/new.html", "Create a study", form=form, sets=sets)
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:

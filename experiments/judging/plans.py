@@ -1,9 +1,9 @@
 """Planning one judge's trials: which questions, in what order, on which sides."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
-from itertools import chain, cycle, zip_longest
+from itertools import cycle
 from typing import NamedTuple, TypeVar
 
 from django.db.models import Count, QuerySet
@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     pk: int
     question_set: int
     task: str
+    human_digest: str
 
 
 def least_filled_condition(study: Study, holders: QuerySet[Judge]) -> int:
@@ -30,10 +31,12 @@ def least_filled_condition(study: Study, holders: QuerySet[Judge]) -> int:
 def plan_trials(judge: Judge, holders: QuerySet[Judge]) -> list[Trial]:
     study = judge.study
     pool = _candidates([judge.condition_id] if judge.condition_id else _test_sets(study))
-    if study.trials_per_judge and study.trials_per_judge < len(pool):
-        pool = _least_answered(pool, holders)[: study.trials_per_judge]
-    practice = _drawn(study.practice_set_id, study.practice_trials, avoid=[])
-    controls = _drawn(study.control_set_id, study.control_trials, avoid=practice)
+    share = study.trials_per_judge or len(pool)
+    no_repeats = study.assignment == Study.Assignment.COUNTERBALANCED
+    if no_repeats or share < len(pool):
+        pool = _least_answered(pool, holders, no_repeats=no_repeats)[:share]
+    practice = _drawn(study.practice_set_id, study.practice_trials, seen=pool)
+    controls = _drawn(study.control_set_id, study.control_trials, seen=pool + practice)
     counted = _sided(pool, Trial.Kind.TEST) + _sided(controls, Trial.Kind.CONTROL)
     trials = _shuffled(_sided(practice, Trial.Kind.PRACTICE)) + _shuffled(counted)
     for position, trial in enumerate(trials, start=1):
@@ -47,25 +50,41 @@ def _test_sets(study: Study) -> list[int]:
 
 
 def _candidates(sets: list[int]) -> list[Candidate]:
-    rows = Question.objects.filter(question_set__in=sets).values_list("pk", "question_set", "task")
+    rows = Question.objects.filter(question_set__in=sets).values_list(*Candidate._fields)
     return _shuffled(map(Candidate._make, rows))
 
 
-def _drawn(question_set: int | None, count: int, *, avoid: list[Candidate]) -> list[Candidate]:
+def _drawn(question_set: int | None, count: int, *, seen: list[Candidate]) -> list[Candidate]:
+    """New questions, and where possible ones whose human drawings are new too."""
     if not question_set or not count:
         return []
-    return [question for question in _candidates([question_set]) if question not in avoid][:count]
+    questions, sides = set(seen), {question.human_digest for question in seen}
+    new = [question for question in _candidates([question_set]) if question not in questions]
+    return sorted(new, key=lambda question: question.human_digest in sides)[:count]
 
 
-def _least_answered(pool: list[Candidate], holders: QuerySet[Judge]) -> list[Candidate]:
+def _least_answered(
+    pool: list[Candidate], holders: QuerySet[Judge], *, no_repeats: bool
+) -> list[Candidate]:
     """The sets take turns, each offering its least-answered question."""
     trials = Trial.objects.filter(judge__in=holders)
-    answered = Counter(dict(trials.values_list("question").annotate(Count("*"))))
-    by_set = defaultdict(list)
+    answered = Counter(dict(trials.values_list("question").annotate(Count("pk"))))
+    by_set: dict[int, deque[Candidate]] = defaultdict(deque)
     for question in sorted(pool, key=lambda question: answered[question.pk]):
         by_set[question.question_set].append(question)
-    queues = sorted(by_set.values(), key=lambda queue: sum(answered[each.pk] for each in queue))
-    return [question for question in chain.from_iterable(zip_longest(*queues)) if question]
+    turns = deque(sorted(by_set.values(), key=lambda queue: sum(answered[q.pk] for q in queue)))
+    chosen, sides = [], set()
+    while turns:
+        question = turns[0].popleft()
+        taken = not (no_repeats and question.human_digest in sides)
+        if taken:
+            chosen.append(question)
+            sides.add(question.human_digest)
+        if not turns[0]:
+            turns.popleft()
+        elif taken:
+            turns.rotate(-1)
+    return chosen
 
 
 def _sided(questions: list[Candidate], kind: str) -> list[Trial]:

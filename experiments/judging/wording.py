@@ -25,7 +25,7 @@ PHRASES = {
     "reference_alphabet": "Both sets are meant to fit this alphabet",
     "reference_unconstrained": "Both sets show newly drawn characters",
     "identification": "Which set did the computer make?",
-    "preference_exemplars": "Which set does a better job of drawing new examples of this character?",
+    "preference_exemplars": "Which set does a better job of redrawing this character?",
     "preference_alphabet": "Which set does a better job of inventing characters for this alphabet?",
     "preference_unconstrained": "Which set does a better job of inventing new characters?",
     "keys": "Click a set, or press A or B, or ← or →.",

@@ -371,10 +371,14 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("within", "Each judge sees every set"),
+                            (
+                                "counterbalanced",
+                                "Each judge sees every set, but no human side twice",
+                            ),
                             ("between", "Each judge sees one set"),
                         ],
                         default="within",
-                        max_length=7,
+                        max_length=15,
                         verbose_name="With several sets",
                     ),
                 ),

@@ -38,6 +38,7 @@ class Study(Owned):
 
     class Assignment(models.TextChoices):
         WITHIN = "within", "Each judge sees every set"
+        COUNTERBALANCED = "counterbalanced", "Each judge sees every set, but no human side twice"
         BETWEEN = "between", "Each judge sees one set"
 
     class Recruiter(models.TextChoices):
@@ -56,7 +57,7 @@ class Study(Owned):
     # Trials
     sets = models.ManyToManyField(QuestionSet, through="Condition", related_name="studies")
     assignment = models.CharField(
-        "With several sets", max_length=7, choices=Assignment, default=Assignment.WITHIN
+        "With several sets", max_length=15, choices=Assignment, default=Assignment.WITHIN
     )
     ask_preference = models.BooleanField("Also ask which set is the better job", default=True)
     trials_per_judge = models.PositiveIntegerField(

@@ -79,14 +79,10 @@ def recruiting_faults(study: Study) -> Iterator[str]:
 
 def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
     """What a researcher should know before paying judges."""
-    extras = [each for each in (study.practice_set, study.control_set) if each]
-    between = study.assignment == Study.Assignment.BETWEEN
-    seen_together = [[each, *extras] for each in sets] if between else [[*sets, *extras]]
-    if any(map(_repeats_a_human_side, seen_together)):
+    if study.assignment == Study.Assignment.WITHIN and repeats_a_human_side(sets):
         yield (
-            "Some questions that one judge may meet have the same human drawings, and a judge who "
-            "notices can tell the sides apart. Show each judge one set, or generate the sets with "
-            "different seeds."
+            "Some questions have the same human drawings, and a judge who meets them twice can "
+            "tell the sides apart. Show each judge no human side twice (“counterbalanced”)."
         )
     for each in sets:
         yield from (f"“{each}”: {leak}" for leak in each.leaks)
@@ -97,6 +93,6 @@ def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
         )
 
 
-def _repeats_a_human_side(sets: Sequence[QuestionSet]) -> bool:
+def repeats_a_human_side(sets: Sequence[QuestionSet]) -> bool:
     digests = Question.objects.filter(question_set__in=sets).values("human_digest")
     return digests.annotate(uses=Count("pk")).filter(uses__gt=1).exists()

@@ -8,18 +8,21 @@ import sys
 import time
 import uuid
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from django.db.models import F
 from django.test import Client
+from django_tasks_db.management.commands.db_worker import Worker
 
 from agp_core.drawings.sources import open_corpus
 from agp_core.questions.build import make_set
 from agp_core.questions.values import Recipe
-from experiments.models import Judge
+from experiments.models import Judge, Trial
 
 OTHER = {"A": "B", "B": "A"}
 POSTGRES = os.environ.get("TURING_TEST_DATABASE_URL", "")
@@ -104,6 +107,7 @@ class Site(ExitStack):
             "TURING_DATA_DIR": str(folder),
             "TURING_DATABASE_URL": self.database,
         }
+        del self.env["DJANGO_ALLOW_ASYNC_UNSAFE"]
 
     def _new_database(self):
         import psycopg
@@ -119,7 +123,7 @@ class Site(ExitStack):
 
     def run(self, *arguments, ok=True):
         done = subprocess.run(
-            self._command(arguments), env=self.env, capture_output=True, text=True
+            self._command(arguments), env=self.env, capture_output=True, text=True, timeout=180
         )
         assert (done.returncode == 0) == ok, done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
@@ -150,3 +154,16 @@ class Site(ExitStack):
     def python(self, code):
         """What `code` prints, with the models imported."""
         return self.run("shell", "-v", "0", "-c", code).strip()
+
+
+def let_time_pass(**duration):
+    """Move every judge's past further back."""
+    Judge.objects.update(joined_at=F("joined_at") - timedelta(**duration))
+    Trial.objects.update(answered_at=F("answered_at") - timedelta(**duration))
+
+
+def work(max_tasks=None):
+    """Run the queued tasks here and now."""
+    options = {"interval": 0, "startup_delay": False, "excluded_queue_names": []}
+    names = {"queue_names": ["*"], "backend_name": "default", "worker_id": "test"}
+    Worker(batch=True, max_tasks=max_tasks, **options, **names).run()

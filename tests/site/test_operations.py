@@ -1,0 +1,200 @@
+"""Real server and worker processes: killed, restarted, doubled up and backed up."""
+
+import json
+import re
+import shutil
+import sqlite3
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import takewhile
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from agp_core.questions.archive import read_set, write_set
+from tests.site.browsing import answer, begin, code_of, log_in
+from tests.site.helpers import POSTGRES, Site, free_port, generated, is_up, needs_postgres, wait_for
+
+ALL_ANSWERS = """
+import json
+rows = Trial.objects.exclude(identification="").order_by("pk")
+print(json.dumps([[f"/j/{t.judge.token}/", t.position, t.identification] for t in rows]))
+"""
+START_GENERATING = """
+from agp_core.questions.values import Recipe
+from experiments.sets.generation import start_generating
+start_generating("queued", "sample", Recipe(seed=0, generator="affine", questions=30))
+"""
+
+
+@pytest.fixture
+def ready(site, tmp_path):
+    """A site with a stored set."""
+    write_set(generated(questions=2, seed=0), tmp_path / "set.zip")
+    site.run("import_set", tmp_path / "set.zip", "--name=digits")
+    return site
+
+
+def open_study(site, *options):
+    site.run("create_study", "pilot", "--set=digits", "--open", *options)
+
+
+def keep_judging(url, acknowledged, stop=()):
+    """Join and answer until the server goes away."""
+    with httpx.Client(base_url=url, timeout=30) as client, suppress(httpx.TransportError):
+        while not stop:
+            run = client.post("/s/pilot/join", json={"consent": True}).json()["url"]
+            for position, choice in enumerate("ABBABA", start=1):
+                body = {"position": position, "ask": "identification", "choice": choice, "ms": 9}
+                client.post(f"{run}answers", json=body).raise_for_status()
+                acknowledged.append((run, position, choice))
+
+
+def stored_answers(site):
+    return set(map(tuple, json.loads(site.python(ALL_ANSWERS))))
+
+
+def test_acknowledged_answers_survive_kill_9(ready):
+    open_study(ready)
+    server, acknowledged = ready.serve(), []
+    with ThreadPoolExecutor(6) as pool:
+        judges = [pool.submit(keep_judging, server.url, acknowledged) for _ in range(6)]
+        wait_for(lambda: len(acknowledged) > 200)
+        ready.kill(server)
+    assert not any(judge.exception() for judge in judges)
+    assert stored_answers(ready) >= set(acknowledged)
+
+
+def test_a_judge_carries_on_through_a_server_restart(ready, new_page):
+    open_study(ready)
+    server = ready.serve()
+    page = new_page(base_url=server.url)
+    begin(page)
+    answer(page, "AABB")
+    server.kill()  # The parent alone: its children must not go on holding the port.
+    wait_for(lambda: not is_up(server.url))
+    answer(page, "BBAA")
+    ready.serve(server.port)
+    answer(page, "AABB")
+    assert code_of(page)
+    assert "".join(choice for *_, choice in sorted(stored_answers(ready))) == "ABBAAB"
+
+
+def test_a_set_is_finished_although_its_worker_is_killed(ready, tmp_path):
+    ready.python(START_GENERATING)
+    supervisor = psutil.Process(ready.start("worker").pid)
+    made = """
+import time
+while Question.objects.filter(question_set__name="queued").count() < {}: time.sleep(0.01)
+"""
+    ready.python(made.format(3))
+    (worker,) = [child for child in supervisor.children() if child.nice() > supervisor.nice()]
+    worker.kill()
+    ready.python(made.format(90))
+    ready.run("export_set", "queued", "--out", tmp_path / "out.zip")
+    assert read_set(tmp_path / "out.zip") == generated(questions=30, seed=0)
+
+
+@needs_postgres
+def test_two_servers_and_two_workers_share_only_the_database(ready, tmp_path):
+    open_study(ready, "--quota=7")
+    with Site(tmp_path / "elsewhere", database=ready.database) as other:
+        urls = [each.serve(job_workers=1).url for each in (ready, other)]
+        ready.python(START_GENERATING)
+
+        def join(number):
+            link = f"{urls[number % 2]}/s/pilot/join?PROLIFIC_PID=p{number // 2}"
+            return httpx.post(link, json={"consent": True}, timeout=60).json().get("url")
+
+        with ThreadPoolExecutor(40) as pool:
+            runs = set(pool.map(join, range(40))) - {None}
+        assert len(runs) == 7
+        assert all(httpx.get(f"{url}{run}state").json()["trials"] for url in urls for run in runs)
+        status = "print(QuestionSet.objects.get(name='queued').status, Worker.objects.count())"
+        wait_for(lambda: other.python(status) == "ready 2")
+
+
+def test_a_backup_made_while_judges_answer_restores_on_either_database(ready, tmp_path):
+    open_study(ready)
+    server, acknowledged, stop = ready.serve(), [], []
+    with ThreadPoolExecutor() as pool:
+        judge = pool.submit(keep_judging, server.url, acknowledged, stop)
+        wait_for(lambda: len(acknowledged) > 20)
+        before = set(acknowledged)
+        ready.run("backup", tmp_path / "backup")
+        stop.append(True)
+    assert judge.exception() is None
+    assert len(acknowledged) > len(before)
+    for postgres in {False, bool(POSTGRES)}:
+        with Site(tmp_path / f"restored-{postgres}", postgres=postgres) as restored:
+            restored.run("restore", tmp_path / "backup")
+            assert before <= stored_answers(restored) <= set(acknowledged)
+            restored.run("create_study", "new", "--set=digits")
+            restored.run("export_set", "digits", "--out", tmp_path / "out.zip")
+            assert (tmp_path / "out.zip").read_bytes() == (tmp_path / "set.zip").read_bytes()
+
+
+def test_neither_backup_nor_restore_overwrites_silently(ready, tmp_path):
+    ready.run("backup", tmp_path / "backup")
+    open_study(ready)
+    assert "this file exists" in ready.run("backup", tmp_path / "backup", ok=False)
+    assert "already holds data" in ready.run("restore", tmp_path / "backup", ok=False)
+    set_aside = ready.run("restore", tmp_path / "backup", "--replace").split()[-1]
+    assert "no study called" in ready.run("study", "pilot", ok=False)
+    assert "studies: 1" in ready.run("restore", set_aside, "--replace")
+
+
+def test_a_damaged_foreign_or_newer_backup_is_refused(ready, tmp_path):
+    ready.run("backup", backup := tmp_path / "backup")
+    (tmp_path / "cut").write_bytes(backup.read_bytes()[:-8192])
+    with closing(sqlite3.connect(shutil.copy(backup, tmp_path / "newer"))) as newer, newer:
+        newer.execute(
+            "INSERT INTO django_migrations VALUES (999, 'experiments', '9999_x', '2999-01-01')"
+        )
+    for name, cause in {
+        "cut": "not a whole",
+        "set.zip": "not a whole",
+        "newer": "newer release",
+    }.items():
+        assert cause in ready.run("restore", tmp_path / name, "--replace", ok=False)
+    assert ready.python("print(QuestionSet.objects.count())") == "1"
+
+
+@pytest.mark.skipif(bool(POSTGRES), reason="the run on SQLite covers it")
+def test_the_demo_runs_keeps_its_data_and_serves_without_the_heavy_libraries(
+    site, new_page, tmp_path
+):
+    def demo():
+        process = site.start("demo", "--port", port, stdout=subprocess.PIPE)
+        lines = iter(process.stdout.readline, "")
+        said = "".join(takewhile(lambda line: "Your data" not in line, lines))
+        return process, dict(re.findall(r"(\w+): +(\S+)", said))
+
+    port = free_port()
+    first, said = demo()
+    assert "Cannot listen" in site.run("serve", "--port", port, ok=False)
+    page = new_page(base_url=said["Admin"])
+    log_in(page, said["Username"], said["Password"])
+    page.click("a:text('Results of')")
+    assert "simulated" in page.inner_text("#content")
+    for url in ("generate", "upload", "1", "1/download"):
+        assert page.request.get(f"/admin/experiments/questionset/{url}/").ok
+    begin(page, said["link"])
+    answer(page, "AB")
+    wait_for(lambda: page.request.get(f"{page.url}state").json()["trials"][0]["position"] == 2)
+    web = [each for each in psutil.Process(first.pid).children() if "granian" in libraries_of(each)]
+    web = [each for each in web if each.nice() == psutil.Process().nice()]
+    assert web and not any(re.search("torch|sklearn|skimage", libraries_of(each)) for each in web)
+
+    first.terminate()
+    assert first.wait() == 0
+    assert demo()[1] == said
+    page.reload()
+    expect(page.locator("#count")).to_have_text("2 of 30")
+
+
+def libraries_of(process):
+    return " ".join(mapped.path for mapped in process.memory_maps())

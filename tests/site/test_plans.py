@@ -1,0 +1,90 @@
+from collections import Counter
+
+from experiments.models import Trial
+from experiments.studies.review import warnings
+from tests.site.helpers import Run, let_time_pass
+
+
+def plan(run, *fields):
+    return list(run.judge.trials.order_by("position").values_list(*fields))
+
+
+def test_sides_are_balanced_in_every_task(make_study, make_set):
+    study = make_study(sets=[make_set("twelve", 4)])
+    for _ in range(5):
+        assert set(Counter(plan(Run(study), "question__task", "machine_side")).values()) == {2}
+
+
+def test_order_and_sides_differ_between_judges(study):
+    runs = [Run(study) for _ in range(30)]
+    assert len({tuple(plan(run, "question")) for run in runs}) > 20
+    assert len(set(Trial.objects.values_list("question", "machine_side"))) == 12
+    assert len({tuple(plan(run, "machine_side")) for run in runs}) > 6
+
+
+def test_the_least_answered_questions_go_first(make_study):
+    study = make_study(trials_per_judge=2)
+    for _ in range(6):
+        Run(study)
+    assert list(Counter(Trial.objects.values_list("question")).values()) == [2] * 6
+
+
+def test_a_drop_outs_questions_are_offered_again(make_study):
+    study = make_study(trials_per_judge=3)
+    Run(study).finish()
+    gone = Run(study)
+    let_time_pass(minutes=30)
+    assert set(plan(Run(study), "question")) == set(plan(gone, "question"))
+
+
+def test_a_share_of_several_sets_is_split_evenly(make_study, make_set):
+    study = make_study(sets=[make_set("small"), make_set("large", 4, seed=1)], trials_per_judge=6)
+    assert list(Counter(plan(Run(study), "question__question_set")).values()) == [3, 3]
+
+
+def test_conditions_stay_balanced_through_drop_outs(make_study, make_set):
+    first, second = make_set("first"), make_set("second", seed=1)
+    study = make_study(sets=[first, second], protocol="lake")
+    for run in [Run(study) for _ in range(8)]:
+        assert {name for (name,) in plan(run, "question__question_set")} == {run.judge.condition_id}
+        run.finish(upto=None if run.judge.condition == first else 2)
+    let_time_pass(minutes=30)
+    assert [Run(study).judge.condition for _ in range(4)] == [second] * 4
+
+
+def test_previews_and_simulated_judges_do_not_skew_the_balance(make_study, make_set):
+    study = make_study(
+        sets=[make_set("first"), make_set("second", seed=1)], protocol="lake", quota=8
+    )
+    for _ in range(4):
+        first = Run(study)
+        Run(study, f"?preview={study.test_key}").finish()
+        Run(study, f"?simulated={study.test_key}").finish()
+        assert Run(study).judge.condition != first.judge.condition
+
+
+def test_practice_comes_first_and_controls_are_mixed_in(make_study, make_set):
+    weak = make_set("weak", seed=1)
+    study = make_study(practice_set=weak, practice_trials=2, control_set=weak, control_trials=4)
+    plans = [plan(Run(study), "kind", "question") for _ in range(10)]
+    for trials in plans:
+        kinds = [kind for kind, _ in trials]
+        assert kinds[:2] == ["practice"] * 2
+        assert Counter(kinds[2:]) == {"test": 6, "control": 4}
+        assert len({question for _, question in trials}) == 12
+    assert len({tuple(kind for kind, _ in trials) for trials in plans}) > 3
+
+
+def test_counterbalancing_shows_no_human_side_twice(make_study, make_set):
+    twins = [make_set("first"), make_set("second")]
+    study = make_study(sets=twins, assignment="counterbalanced")
+    for _ in range(2):
+        trials = plan(Run(study), "question__question_set", "question__human_digest")
+        assert len({side for _, side in trials}) == len(trials) == 6
+        assert list(Counter(condition for condition, _ in trials).values()) == [3, 3]
+    assert len(set(Trial.objects.values_list("question"))) == 12
+
+
+def test_sets_that_share_a_human_side_are_pointed_out(make_study, make_set):
+    twins = [make_set("first"), make_set("second")]
+    assert any("same human drawings" in each for each in warnings(make_study(sets=twins), twins))

@@ -1,0 +1,101 @@
+from decimal import Decimal
+
+import pytest
+
+from agp_core.errors import InputError
+from experiments.judging import payments
+from experiments.judging.recruiters import study_link
+from experiments.models import Judge
+from tests.site.helpers import OTHER, Run, try_join
+
+SONA = (
+    "https://school.sona-systems.com/webstudy_credit.aspx"
+    "?experiment_id=1&credit_token=t0ken&survey_code=XXXX"
+)
+
+
+def test_prolific_gets_its_link_its_ids_and_its_way_back(make_study):
+    study = make_study(recruiter="prolific", completed_code="DONE 1")
+    assert study_link(study).endswith(
+        "/s/pilot/?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+    )
+    run = Run(study, "?PROLIFIC_PID=p1&STUDY_ID=s1&SESSION_ID=x1&email=a@b.c").finish()
+    assert run.judge.recruiter_details == {"STUDY_ID": "s1", "SESSION_ID": "x1"}
+    assert run.state()["return_url"] == "https://app.prolific.com/submissions/complete?cc=DONE%201"
+
+
+def test_sonas_credit_link_is_revealed_only_at_the_end(make_study, client):
+    study = make_study(recruiter="sona", completed_url=SONA)
+    run = Run(study, "?survey_code=12345").finish(upto=5)
+    for reply in (client.get("/s/pilot/?survey_code=12345"), run.get(""), run.get("state")):
+        assert b"t0ken" not in reply.content
+    assert run.finish().state()["return_url"] == SONA.replace("XXXX", "12345")
+    assert Run(study, f"?preview={study.test_key}").finish().state()["return_url"] == ""
+
+
+def test_connect_is_known_by_its_participant_id(make_study):
+    study = make_study(recruiter="connect", completed_url="https://example.org/done")
+    assert Run(study, "?participantId=AB12&assignmentId=9").judge.recruiter_id == "AB12"
+
+
+def test_an_open_link_keeps_ids_that_a_platform_adds(study):
+    assert Run(study, "?PROLIFIC_PID=p1").judge.recruiter_id == "p1"
+
+
+def test_on_an_open_link_each_judge_has_their_own_code(study):
+    assert len({Run(study).finish().state()["code"] for _ in range(2)}) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("", "lacks your participant ID"),
+        ("?PROLIFIC_PID=", "lacks your participant ID"),
+        ("?PROLIFIC_PID={{%PROLIFIC_PID%}}", "placeholder"),
+        ("?PROLIFIC_PID==1+1", "not valid"),
+        ("?PROLIFIC_PID=a,100.00%0Ab", "not valid"),
+        ("?PROLIFIC_PID=" + "a" * 65, "not valid"),
+    ],
+)
+def test_a_link_without_a_usable_id_is_refused_with_the_cause(make_study, client, query, cause):
+    study = make_study(recruiter="prolific")
+    assert cause in client.get(f"/s/pilot/{query}").text
+    assert cause in try_join(study, query).json()["error"]
+    assert not Judge.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"recruiter": "sona"},
+        {"recruiter": "prolific", "completed_code": ""},
+        {"recruiter": "prolific", "completed_code": "SAME", "declined_code": "SAME"},
+        {"recruiter": "sona", "completed_url": SONA, "trouble_url": SONA},
+        {"completed_url": "javascript:alert(1)"},
+    ],
+)
+def test_a_study_that_would_credit_judges_wrongly_cannot_open(make_study, settings):
+    with pytest.raises(InputError):
+        make_study(**settings)
+
+
+def test_everyone_who_finished_is_approved_even_after_failing_controls(make_study, make_set):
+    study = make_study(recruiter="prolific", control_set=make_set("weak", seed=1), control_trials=2)
+    Run(study, "?PROLIFIC_PID=careful").finish()
+    Run(study, "?PROLIFIC_PID=careless").finish(lambda trial: OTHER[trial.machine_side])
+    Run(study, "?PROLIFIC_PID=gone").finish(upto=1)
+    Run(study, f"?simulated={study.test_key}").finish()
+    assert payments.approval_list(study) == "careful\ncareless\n"
+
+
+def test_no_bonus_is_listed_twice(study):
+    def new_list():
+        amounts = {"each": Decimal("1.5"), "per_correct": Decimal("0.05")}
+        return payments.bonus_text(payments.make_bonus_list(study, **amounts))
+
+    Run(study, "?PROLIFIC_PID=first").finish()
+    assert new_list() == "first,1.80\n"
+    with pytest.raises(InputError, match="No judge"):
+        new_list()
+    Run(study, "?PROLIFIC_PID=second").finish(lambda trial: OTHER[trial.machine_side])
+    assert new_list() == "second,1.50\n"

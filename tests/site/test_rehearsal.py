@@ -1,0 +1,47 @@
+import pytest
+from django.core.management import CommandError, call_command
+from django.db.models import F
+
+from experiments.judging import api
+from experiments.models import Judge, Rehearsal, Trial
+from tests.site.helpers import Run, free_port, work
+
+
+def test_simulated_judges_have_the_skill_asked_for_and_never_count(make_study, live_server):
+    study = make_study(quota=2, recruiter="prolific")
+    report = call_command("rehearse", "pilot", url=live_server.url, judges=10, accuracy=1)
+    assert "10 simulated judges: 9 finished" in report
+    assert set(Judge.objects.values_list("mode", flat=True)) == {"simulated"}
+    assert not Trial.objects.exclude(identification__in=["", F("machine_side")]).exists()
+    assert Run(study, "?PROLIFIC_PID=real").judge.mode == "real"
+
+
+def test_a_server_that_loses_an_acknowledged_answer_fails_the_rehearsal(
+    study, live_server, monkeypatch
+):
+    record = api.record_answer
+
+    def forgetful(token, answer):
+        record(token, answer)
+        Trial.objects.filter(judge__token=token, position=1, identification="A").update(
+            identification="B"
+        )
+
+    monkeypatch.setattr(api, "record_answer", forgetful)
+    with pytest.raises(CommandError, match="missing or changed"):
+        call_command("rehearse", "pilot", url=live_server.url, judges=25)
+
+
+def test_a_missing_server_is_named(study):
+    with pytest.raises(CommandError, match="no Visual Turing Test server"):
+        call_command("rehearse", "pilot", url=f"http://127.0.0.1:{free_port()}")
+
+
+def test_the_admins_button_rehearses_a_draft(make_study, live_server, settings, client_of, owner):
+    settings.SITE_URL = live_server.url
+    url = f"{make_study(draft=True).get_absolute_url()}rehearsal/"
+    for _ in range(2):
+        client_of(owner).post(url, {"judges": 3, "accuracy": 70})
+    work()
+    assert Rehearsal.objects.get().passed
+    assert "Every acknowledged answer is in the database" in client_of(owner).get(url).text
