@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from experiments.sets.store import store_set
 from experiments.studies.lifecycle import create_study, open_study
-from tests.site.helpers import Site, generated
+from tests.site.helpers import generated
+from tests.site.installation import Site
 
 
 def researcher(name):

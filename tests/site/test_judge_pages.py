@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from experiments.judging import state
 from experiments.models import Judge, Trial
 from tests.site.browsing import answer, begin, code_of, stored_choices
-from tests.site.helpers import wait_for
+from tests.site.installation import wait_for
 
 
 def test_the_export_matches_the_clicks_on_a_study_made_by_agp_vae(page, tmp_path):

@@ -16,7 +16,8 @@ from playwright.sync_api import expect
 
 from agp_core.questions.archive import read_set, write_set
 from tests.site.browsing import answer, begin, code_of, log_in
-from tests.site.helpers import POSTGRES, Site, free_port, generated, is_up, needs_postgres, wait_for
+from tests.site.helpers import generated
+from tests.site.installation import POSTGRES, Site, free_port, is_up, wait_for
 
 ALL_ANSWERS = """
 import json
@@ -98,7 +99,7 @@ while Question.objects.filter(question_set__name="queued").count() < {}: time.sl
     assert read_set(tmp_path / "out.zip") == generated(questions=30, seed=0)
 
 
-@needs_postgres
+@pytest.mark.skipif(not POSTGRES, reason="it needs TURING_TEST_DATABASE_URL")
 def test_two_servers_and_two_workers_share_only_the_database(ready, tmp_path):
     open_study(ready, "--quota=7")
     with Site(tmp_path / "elsewhere", database=ready.database) as other:

@@ -4,7 +4,8 @@ from django.db.models import F
 
 from experiments.judging import api
 from experiments.models import Judge, Rehearsal, Trial
-from tests.site.helpers import Run, free_port, work
+from tests.site.helpers import Run, work
+from tests.site.installation import free_port
 
 
 def test_simulated_judges_have_the_skill_asked_for_and_never_count(make_study, live_server):

@@ -1,0 +1,32 @@
+"""The least that a Django view can do for an answer: one lookup and one UPDATE, no middleware."""
+
+import json
+import os
+
+import django
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "turing_site.settings"
+django.setup()
+settings.MIDDLEWARE = []
+settings.ROOT_URLCONF = __name__
+
+from experiments.models import Judge, Trial  # noqa: E402
+
+
+def answer(request: HttpRequest, token: str) -> HttpResponse:
+    body = json.loads(request.body)
+    judge = Judge.objects.values_list("pk", flat=True).get(token=token)
+    trial = Trial.objects.filter(judge=judge, position=body["position"])
+    trial.update(**{body["ask"]: body["choice"]})
+    return JsonResponse({"saved": True})
+
+
+urlpatterns = [
+    path("j/<token>/answers", answer),
+    path("healthz", lambda request: HttpResponse()),
+]
+application = WSGIHandler()

@@ -1,0 +1,176 @@
+"""What judges cost the server, and how long they wait.
+
+    python -m benchmarks.judging
+
+It starts servers of its own on loopback, with the default settings. The load comes from this
+process, on the same cores. Set TURING_TEST_DATABASE_URL to measure on PostgreSQL.
+"""
+
+import asyncio
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from itertools import product
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+import psutil
+from playwright.sync_api import sync_playwright
+
+from agp_core.names import ASKS
+from tests.site.installation import Site, free_port, is_up, wait_for
+
+ROOT = Path(__file__).parent.parent
+ASSETS = [f"/static/judging/{file.name}" for file in (ROOT / "static/judging").iterdir()]
+ANSWERS = [
+    {"position": position, "ask": ask, "choice": random.choice("AB"), "ms": 3000}
+    for position, ask in product(range(1, 31), ASKS)
+]
+GENERATE = """
+from agp_core.questions.values import Recipe
+from experiments.sets.generation import start_generating
+start_generating("busy", "sample", Recipe(seed=1, questions=300))
+"""
+TIME_TO_NEXT_TRIAL = """() => new Promise((resolve) => {
+    const start = performance.now();
+    new MutationObserver((_, observer) => {
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+    }).observe(document.querySelector("#side-a .drawings"), {childList: true});
+    document.querySelector("#side-a").click();
+})"""
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder, Site(Path(folder)) as site:
+        site.run("generate", "--corpus=sample", "--generator=affine", "--name=set")
+        site.run("create_study", "load", "--set=set", "--open")
+        port = free_port()
+        server, url = site.start("serve", "--port", port), f"http://127.0.0.1:{port}"
+        wait_for(lambda: is_up(url))
+        wait_for(lambda: site.python("print(QuestionSet.objects.get().audit)") != "{}")
+        print(f"Script and style: {sum(len(httpx.get(url + a).content) for a in ASSETS):,} bytes")
+        server_cost(site, server.pid, url)
+        next_trial(url)
+        asyncio.run(crowd(port, "1,000 judges"))
+        site.python(GENERATE)
+        asyncio.run(crowd(port, "The same while two workers generate"))
+
+
+def cpu_ms(pid: int, work: Callable[[], object]) -> float:
+    """The server's CPU time for `work`. Job workers run at a lower priority, and are left out."""
+    server = psutil.Process(pid)
+    web = [server, *(child for child in server.children() if child.nice() == server.nice())]
+    before = sum(sum(each.cpu_times()[:2]) for each in web)
+    work()
+    return 1000 * (sum(sum(each.cpu_times()[:2]) for each in web) - before)
+
+
+def server_cost(site: Site, pid: int, url: str, judges: int = 30) -> None:
+    port = free_port()
+    granian = ["-m", "granian", "--interface=wsgi", "--blocking-threads=4", "--no-log"]
+    command = [sys.executable, *granian, f"--port={port}", "benchmarks.floor:application"]
+    floor = subprocess.Popen(command, env=site.env, cwd=ROOT, start_new_session=True)
+    site.callback(site.kill, floor)
+    wait_for(lambda: is_up(f"http://127.0.0.1:{port}"))
+    ours, bare = httpx.Client(base_url=url), httpx.Client(base_url=f"http://127.0.0.1:{port}")
+
+    def join() -> str:
+        return ours.post("/s/load/join", json={"consent": True}).json()["url"]
+
+    def answer(client: httpx.Client, runs: list[str]) -> None:
+        for run, body in product(runs, ANSWERS):
+            client.post(f"{run}answers", json=body).raise_for_status()
+
+    def cost(client: httpx.Client, server: int) -> float:
+        runs = [join() for _ in range(judges)]
+        return cpu_ms(server, lambda: answer(client, runs)) / judges / len(ANSWERS)
+
+    def whole_run() -> None:
+        run = join()
+        for address in ("/s/load/", *ASSETS, run, f"{run}state"):
+            ours.get(address).raise_for_status()
+        answer(ours, [run])
+        ours.get(f"{run}state").raise_for_status()
+
+    rounds = [(cost(ours, pid), cost(bare, floor.pid)) for _ in range(3)]
+    each, least = map(median, zip(*rounds, strict=True))
+    print(f"An answer: {each:.2f} ms of CPU; the bare view: {least:.2f} ms; {each / least:.2f}×")
+    run = cpu_ms(pid, lambda: [whole_run() for _ in range(judges)]) / judges
+    print(f"A 30-question run, with pages and pictures: {run:.0f} ms; {run / least:.0f} bare views")
+    site.kill(floor)
+
+
+def next_trial(url: str) -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{url}/s/load/")
+        page.click("#agree")
+        page.click("#begin")
+        times = []
+        for _ in range(25):
+            page.click("#side-a")
+            page.wait_for_selector("#side-a[aria-disabled=false]")
+            times.append(page.evaluate(TIME_TO_NEXT_TRIAL))
+    print(
+        f"From an answer to the next trial painted: {median(times):.0f} ms, {max(times):.0f} at most"
+    )
+
+
+class Connection:
+    """Just enough HTTP that the crowd leaves the server its cores."""
+
+    async def open(self, port: int) -> None:
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", port)
+
+    async def call(self, address: str, body: dict[str, Any] | None = None) -> bytes:
+        data = json.dumps(body) if body else ""
+        head = f"{'POST' if body else 'GET'} {address} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+        self.writer.write(f"{head}Content-Length: {len(data)}\r\n\r\n{data}".encode())
+        reply = (await self.reader.readuntil(b"\r\n\r\n")).lower()
+        if not reply.startswith(b"http/1.1 200"):
+            raise ConnectionError(reply.split(b"\r\n")[0].decode())
+        return await self.reader.readexactly(int(reply.split(b"content-length:")[1].split()[0]))
+
+
+async def crowd(port: int, label: str, judges: int = 1000, seconds: int = 50) -> None:
+    """All join within 20 s, and answer about every 3 s until `seconds` are up."""
+    waits: dict[str, list[float]] = {"answers": [], "joins and pages": []}
+    end = time.monotonic() + seconds
+
+    async def judge() -> None:
+        async def timed(kind: str, address: str, body: dict[str, Any] | None = None) -> bytes:
+            start = time.perf_counter()
+            reply = await connection.call(address, body)
+            waits[kind].append(1000 * (time.perf_counter() - start))
+            return reply
+
+        await asyncio.sleep(random.uniform(0, 20))
+        await (connection := Connection()).open(port)
+        await timed("joins and pages", "/s/load/")
+        run = json.loads(await timed("joins and pages", "/s/load/join", {"consent": True}))["url"]
+        for address in (run, f"{run}state"):
+            await timed("joins and pages", address)
+        for body in ANSWERS:
+            await asyncio.sleep(random.uniform(2, 4))
+            if time.monotonic() > end:
+                break
+            await timed("answers", f"{run}answers", body)
+        connection.writer.close()
+
+    errors = await asyncio.gather(*(judge() for _ in range(judges)), return_exceptions=True)
+    print(f"{label}: {sum(map(bool, errors))} errors", *set(map(repr, filter(None, errors))))
+    for kind, times in waits.items():
+        cuts = quantiles(times, n=100)
+        print(f"  {len(times):,} {kind}: median {cuts[49]:.1f} ms, p99 {cuts[98]:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
