@@ -119,9 +119,7 @@ def next_trial(url: str) -> None:
             page.click("#side-a")
             page.wait_for_selector("#side-a[aria-disabled=false]")
             times.append(page.evaluate(TIME_TO_NEXT_TRIAL))
-    print(
-        f"From an answer to the next trial painted: {median(times):.0f} ms, {max(times):.0f} at most"
-    )
+    print(f"From an answer to the next trial: {median(times):.0f} ms, {max(times):.0f} at most")
 
 
 class Connection:

@@ -47,6 +47,8 @@ class Recipe:
     look: str = "pen"
     settings: dict[str, Any] = field(default_factory=dict)
     """Keyword options for the generator."""
+    attachments: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """Files that the generator gets in place of the settings that name them. Never recorded."""
 
     @property
     def total(self) -> int:

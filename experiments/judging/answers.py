@@ -10,6 +10,7 @@ from django.utils import timezone
 from agp_core.errors import InputError
 from agp_core.names import ASKS
 from agp_core.stats.exclusions import Conduct
+from experiments.judging.commits import commit, turn_to_write
 from experiments.judging.places import close_if_filled
 from experiments.models import Judge, Trial
 
@@ -65,10 +66,9 @@ def record_answer(token: str, answer: Answer) -> None:
     """Return once the answer, or an earlier one to the same ask, is committed."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     values = [answer.choice, answer.ms, now, answer.focus_losses, answer.position, token]
+    if commit(STORE[answer.ask], values) == 0:
+        _check_repeat(token, answer)
     with connection.cursor() as cursor:
-        cursor.execute(STORE[answer.ask], values)
-        if cursor.rowcount == 0:
-            _check_repeat(token, answer)
         cursor.execute(ANY_OPEN, [token])
         more = cursor.fetchone()
     if not more:
@@ -83,11 +83,11 @@ def _check_repeat(token: str, answer: Answer) -> None:
 
 def finish(judge: Judge) -> None:
     """Mark a run whose every answer is stored. Doing so twice changes nothing."""
-    Judge.objects.filter(pk=judge.pk, status__in=Judge.UNDER_WAY).update(
-        status=Judge.Status.FINISHED,
-        finished_at=timezone.now(),
-        broken_rule=judge.study.rules.broken_by(_conduct(judge)),
-    )
+    broken_rule = judge.study.rules.broken_by(_conduct(judge))
+    with turn_to_write():
+        Judge.objects.filter(pk=judge.pk, status__in=Judge.UNDER_WAY).update(
+            status=Judge.Status.FINISHED, finished_at=timezone.now(), broken_rule=broken_rule
+        )
     close_if_filled(judge.study)
 
 

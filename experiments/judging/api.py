@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 from agp_core.errors import InputError
 from experiments.judging import enrolment
 from experiments.judging.answers import read_answer, record_answer
+from experiments.judging.commits import turn_to_write
 from experiments.judging.quiz import grade_quiz
 from experiments.judging.recruiters import VALID_ID, read_link
 from experiments.judging.refusal import Refusal
@@ -82,7 +83,9 @@ def join(request: HttpRequest, slug: str) -> Json:
     study, body = Study.objects.get(slug=slug), read_body(request)
     if body.get("consent") is not True:
         raise InputError('Joining needs {"consent": true}.')
-    judge = enrolment.enrol(study, read_link(study, request.GET.dict()), _browser_key(body))
+    arrival, key = read_link(study, request.GET.dict()), _browser_key(body)
+    with turn_to_write():
+        judge = enrolment.enrol(study, arrival, key)
     return {"url": reverse("run", args=[judge.token])}
 
 

@@ -6,7 +6,7 @@ from django_tasks_db.models import DBTaskResult
 
 from agp_core.questions.values import Recipe
 from experiments.models import Worker
-from experiments.operations.worker import tidy_up
+from experiments.operations.workers import tidy_up
 from experiments.sets import generation, tasks
 from experiments.sets.store import load_set
 from tests.site.helpers import generated, work

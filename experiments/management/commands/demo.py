@@ -19,10 +19,10 @@ class Command(TuringCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, corpus: str, port: int, **options: Any) -> None:
-        from experiments.operations import demo, processes
+        from experiments.operations import demo, server
         from experiments.sets.corpora import resolve_corpus
 
-        processes.claim_address("127.0.0.1", port)
+        server.claim_address("127.0.0.1", port)
         drawings = resolve_corpus(corpus)
         prepare_database()
         admin, password = demo.demo_admin()
@@ -39,4 +39,4 @@ Visual Turing Test is running. Press Ctrl+C to stop it.
 
 The study's results page has simulated judges to look at; they never count as real ones.
 Your data is in {settings.DATA_DIR}"""
-        processes.serve("127.0.0.1", port, ready=lambda: self.announce(welcome))
+        server.serve("127.0.0.1", port, ready=lambda: self.announce(welcome))

@@ -19,14 +19,14 @@ class Command(TuringCommand):
         parser.add_argument("--job-workers", type=at_least(0), default=2, metavar="N")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        from experiments.operations import processes
+        from experiments.operations import server
 
-        processes.claim_address(host, port)
+        server.claim_address(host, port)
         prepare_database()
         welcome = f"Serving {settings.SITE_URL}/admin/ on {host}, port {port}."
         if not User.objects.exists():
             welcome += "\nNobody can log in yet: run `turing createsuperuser`."
-        processes.serve(
+        server.serve(
             host,
             port,
             web_workers=options["web_workers"],

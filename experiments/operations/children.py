@@ -1,0 +1,44 @@
+"""Where child processes start. Django is not set up yet, so this module imports no model."""
+
+import multiprocessing
+import os
+import sys
+from threading import Thread
+from typing import Any
+
+import django
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+
+def web_application() -> Any:
+    _end_with_parent()
+    application = get_wsgi_application()
+    get_resolver().check()  # Import every view now, not while the first judge waits.
+    return application
+
+
+def job_worker(worker_id: str, queue: str) -> None:
+    _end_with_parent()
+    _let_judges_go_first()
+    django.setup()
+    options = {"interval": 0.5, "startup_delay": False, "reload": False, "verbosity": 0}
+    call_command("db_worker", worker_id=worker_id, queue_name=queue, **options)
+
+
+def _let_judges_go_first() -> None:
+    if sys.platform != "win32":
+        os.nice(10)
+    if sys.platform == "linux":
+        # A nice process still finishes its time slice first, which slows every commit.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+def _end_with_parent() -> None:
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=wait, daemon=True).start()
