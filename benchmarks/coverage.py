@@ -29,6 +29,8 @@ class Design:
     question_sd: float = 0.45
     leavers: float = 0.0
     """The share of judges who stop at a random trial."""
+    sets: int = 1
+    """Each judge sees one of this many equal parts of the questions."""
     skew: float = 0.0
     """Question k is drawn in proportion to k ** -skew."""
 
@@ -47,9 +49,11 @@ class Design:
         return Share(hits, judge, question)
 
     def _trials(self, rng: np.random.Generator) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        trials = self.trials or self.questions
+        trials = self.trials or self.questions // self.sets
         rarity = np.arange(1, self.questions + 1) ** self.skew
-        order = np.argsort(rng.exponential(size=(self.judges, self.questions)) * rarity)
+        unseen = np.subtract.outer(range(self.judges), range(self.questions)) % self.sets != 0
+        waits = rng.exponential(size=unseen.shape) * rarity
+        order = np.argsort(np.where(unseen, np.inf, waits))
         leaves = rng.random(self.judges) < self.leavers
         answered = np.where(leaves, rng.integers(1, trials + 1, self.judges), trials)
         judge, position = np.nonzero(np.arange(trials) < answered[:, None])
@@ -67,12 +71,16 @@ DESIGNS = {
     "300 judges, 1 each of 30": Design(300, 30, 1),
     "40 × 30, half leave early": Design(40, 30, leavers=0.5),
     "100 judges, 10 each of 100, a few seen by most": Design(100, 100, 10, skew=1.5),
+    "60 judges, each on one of 3 sets of 20": Design(60, 60, sets=3),
     "50 × 30, both far apart": Design(50, 30, judge_sd=1, question_sd=1),
     "20 × 30 near 94%": Design(20, 30, centre=0.95),
     "20 × 30 near 99.5%": Design(20, 30, centre=0.995),
     "5 × 10 near 97%": Design(5, 10, centre=0.97),
     "200 × 10 near 93%, questions far apart": Design(200, 10, centre=0.97, question_sd=1.5),
     "200 × 49 near 93%, questions far apart": Design(200, 49, centre=0.97, question_sd=1.5),
+    "200 × 49 near 96%, a few hard questions": Design(200, 49, centre=0.998, question_sd=3),
+    "200 × 100 near 96%, a few hard questions": Design(200, 100, centre=0.998, question_sd=3),
+    "100 × 20 near 75%, questions very far apart": Design(100, 20, centre=0.85, question_sd=2),
     "200 × 49 near 83%, questions far apart": Design(200, 49, centre=0.9, question_sd=1.5),
 }
 COMPARISONS = {

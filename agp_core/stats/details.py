@@ -130,16 +130,23 @@ def comparisons(ask: str, shares: dict[str, Share]) -> list[Comparison]:
 class Controls:
     status: str
     """missing, passed, failed or unclear."""
-    identification: Estimate | None
+    everyone: Estimate | None
+    counted: Estimate | None
+    """Without the judges who were left out."""
 
 
-def controls(scores: pd.DataFrame) -> Controls:
+def controls(scores: pd.DataFrame, counts: pd.Series) -> Controls:
+    """The status rests on everyone: those kept for passing the controls cannot fail them."""
+    rows = (scores["kind"] == "control") & scores["identification"].notna()
+    everyone, counted = _on_controls(scores[rows]), _on_controls(scores[rows & counts])
+    if everyone is None:
+        return Controls("missing", None, None)
+    if everyone.mean < CONTROL_GOAL:
+        return Controls("failed", everyone, counted)
+    return Controls("passed" if everyone.low > CHANCE else "unclear", everyone, counted)
+
+
+def _on_controls(rows: pd.DataFrame) -> Estimate | None:
     """Did judges catch these very controls? So the interval allows for judges, not questions."""
-    rows = scores[scores["kind"] == "control"]
     found = estimate_of(rows.assign(item=np.arange(len(rows))), "identification")
-    if found is None:
-        return Controls("missing", None)
-    found = replace(found, questions=rows.dropna(subset="identification")["item"].nunique())
-    if found.mean < CONTROL_GOAL:
-        return Controls("failed", found)
-    return Controls("passed" if found.low > CHANCE else "unclear", found)
+    return replace(found, questions=rows["item"].nunique()) if found else None

@@ -1,5 +1,6 @@
 """Intervals for a share of answers that cluster by judge and by question."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,8 +62,8 @@ class Share:
             return 0.0, 1.0
         t = float(special.stdtrit(self.clusters - 1, (1 + level) / 2))
         reach = t * self.variance**0.5
-        # Unanimous answers have no variance, yet the next judge or question could be at chance.
-        pull = t * (CHANCE - self.mean) / (self.clusters + 1)
+        shift = (CHANCE - self.mean) * unseen_error(self.clusters)
+        pull = math.copysign(math.hypot(reach, t * shift), shift)
         ends = [self.mean + step for step in (-reach, reach, pull)]
         ends += _wilson(self.mean, self._effective_trials(), t)
         return max(min(ends), 0.0), min(max(ends), 1.0)
@@ -80,6 +81,14 @@ class Share:
         if self.variance == 0:
             return independent
         return min(independent, self.mean * (1 - self.mean) / self.variance)
+
+
+def unseen_error(clusters: float) -> float:
+    """The standard error that two more clusters at chance would add, per unit of distance from it.
+
+    Nearly unanimous answers hardly vary, yet the study may have missed the few hard questions.
+    """
+    return math.sqrt(2) / (clusters + 2)
 
 
 @dataclass(frozen=True)

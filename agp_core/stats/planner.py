@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from agp_core.errors import InputError
-from agp_core.stats.intervals import CHANCE
+from agp_core.stats.intervals import CHANCE, unseen_error
 
 GOAL = 0.8
 MOST = 100_000
@@ -107,8 +107,11 @@ def _chances(plan: Plan, accuracy: float) -> tuple[float, float]:
         ends = (CHANCE - accuracy + np.array([-1, 1]) * max(distance, 0)) / error
         return float(np.diff(special.ndtr(ends))[0])
 
-    equivalent = plan.margin - special.stdtrit(freedom, 0.95) * error
-    different = max(special.stdtrit(freedom, 0.975) * error, equivalent)
+    # Wilson's interval measures the distance from chance in the error that chance would have.
+    null_error, t = _precision(plan, CHANCE)[0], special.stdtrit(freedom, 0.975)
+    equivalent = plan.margin - special.stdtrit(freedom, 0.95) * null_error
+    room = 1 - (t * unseen_error(freedom + 1)) ** 2
+    different = max(t * null_error / room**0.5, equivalent) if room > 0 else np.inf
     return within(equivalent), 1 - within(different)
 
 

@@ -44,7 +44,6 @@ class Report:
     everyone: Result
     """The overall result with those judges back in."""
     controls: details.Controls
-    controls_everyone: details.Controls
     outliers: details.Outliers
     blocks: list[details.Block]
     belief: details.Belief | None
@@ -133,8 +132,7 @@ def _report(scores: pd.DataFrame, margin: float) -> Report:
         comparisons=comparisons,
         excluded=dict(zip(left_out["judge"], left_out["excluded"], strict=True)),
         everyone=overall if left_out.empty else _result(_shares(scores[answered]), margin),
-        controls=details.controls(scores[counts]),
-        controls_everyone=details.controls(scores),
+        controls=details.controls(scores, counts),
         outliers=details.outliers(by_judge.drop(left_out.index)),
         blocks=details.blocks(tests),
         belief=details.belief(tests),

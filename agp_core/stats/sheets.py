@@ -40,12 +40,12 @@ def csv_readings(content: bytes) -> dict[str, Callable[[], Rows]]:
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None or "\0" in str(match):
         raise InputError("This is neither text nor an .xlsx workbook. Save it as CSV (UTF-8).")
-    text = str(match)
+    text = str(match).encode()
     return {mark: partial(_csv_rows, text, mark) for mark in ",;\t|"}
 
 
-def _csv_rows(text: str, separator: str) -> Rows:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
+def _csv_rows(text: bytes, separator: str) -> Rows:
+    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     side_cell = re.compile(rf'[{separator}][ "]*[ABab][ "]*([{separator}\r\n]|$)')
     line = 1
@@ -86,7 +86,8 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
-    height, letters, tail = 0, set(), b""
+    height, tail = 0, b""
+    letters: set[bytes] = set()
     with archive.open(member) as stream:
         while block := stream.read(2**20):
             if cells := _CELL.findall(tail + block):

@@ -51,8 +51,8 @@ def _row(found: Estimate) -> dict[str, str]:
 
 def _comparisons(report: Report) -> str:
     lines = [
-        f"{found.first} minus {found.second}, {found.ask}: {100 * found.mean:+.1f} "
-        f"({100 * found.low:+.1f} to {100 * found.high:+.1f})"
+        f"{found.first} minus {found.second}, {found.ask}: {100 * found.mean:+z.1f} "
+        f"({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
         for found in report.comparisons
     ]
     return "\n".join(["Differences (points, with 95% intervals)", *lines]) if lines else ""

@@ -1,5 +1,6 @@
 """A report in plain sentences, the same on the page, in the terminal and in the bundle."""
 
+from agp_core.names import TASKS
 from agp_core.stats.details import CONTROL_GOAL, Controls
 from agp_core.stats.intervals import CHANCE
 from agp_core.stats.report import Report
@@ -71,8 +72,18 @@ def reason(found: Accuracy, margin: float) -> str:
     }[found.verdict]
 
 
+def group_verdicts(report: Report) -> list[tuple[str, str]]:
+    """A name and a sentence for each condition, and then for each task."""
+    groups = sorted(report.results()[1:], key=lambda group: bool(group[1]))
+    return [
+        (condition or TASKS.get(task, task), f"{headline(found)}: {with_interval(found)}.")
+        for condition, task, result in groups
+        if (found := result.identification) and not (condition and task)
+    ]
+
+
 def controls_note(controls: Controls) -> str:
-    if controls.identification is None:
+    if controls.everyone is None:
         return (
             "No control trials were answered. Careless judges also score 50%, and only controls "
             "from a weak generator show that judges were trying."
@@ -83,7 +94,8 @@ def controls_note(controls: Controls) -> str:
         "failed": f"short of {CONTROL_GOAL:.0%}. The controls failed, so accuracy near 50% may "
         "only mean that they were not trying",
     }[controls.status]
-    return f"On control trials judges scored {with_interval(controls.identification)}, {meaning}."
+    score = with_interval(controls.everyone)
+    return f"On control trials, with everyone in, judges scored {score}, {meaning}."
 
 
 def exclusions_note(report: Report) -> str:

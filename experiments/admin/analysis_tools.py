@@ -54,7 +54,7 @@ def planner(request: HttpRequest) -> HttpResponse:
         name: f"{100 * value if name in IN_POINTS else value:g}"
         for name, value in vars(start).items()
     }
-    form, found = PlanForm(defaults | request.GET.dict()), None
+    form, found = PlanForm(defaults | request.GET.dict(), label_suffix=""), None
     if form.is_valid():
         shares = {name: form.cleaned_data[name] / 100 for name in IN_POINTS}
         try:

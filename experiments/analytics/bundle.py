@@ -37,7 +37,8 @@ def _files(results: Results) -> Iterator[tuple[str, Iterable[bytes]]]:
         **{f"materials/{name}.md": getattr(study, name) for name in ("consent", "instructions")},
     }
     yield from ((name, [text.encode()]) for name, text in texts.items())
-    yield from ((_table_path(results, name), csv_chunks(results.table(name))) for name in COLUMNS)
+    for name, header in COLUMNS.items():
+        yield _table_path(results, name), csv_chunks(header, [results.table(name)])
     yield from ((f"figures/{name}", [content]) for name, content in figure_files(results.report))
     for name, stored in stimuli.items():
         file = io.BytesIO()
@@ -49,7 +50,7 @@ def _table_path(results: Results, table: str) -> str:
     if table != "responses":
         return f"results/{table}.csv"
     study = re.sub(r"[^A-Za-z0-9]", "", results.study.slug) or "unnamed"
-    return f"data/study-{study}{'_judges-simulated' if results.simulated else ''}_data.csv"
+    return f"data/study-{study}{'_description-simulated' if results.simulated else ''}_data.csv"
 
 
 def _stimuli(study: Study) -> dict[str, QuestionSet]:

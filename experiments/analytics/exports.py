@@ -9,6 +9,7 @@ from typing import IO
 from experiments.analytics.formats import FORMATS
 from experiments.analytics.results import COLUMNS, Results, codebook
 from experiments.analytics.sheets import csv_chunks, write_workbook
+from experiments.analytics.table import response_batches
 from experiments.models import Study
 
 
@@ -18,12 +19,15 @@ class Export:
     rows: int
     """Below the header of the table asked for; in a workbook or bundle, of the responses."""
     chunks: Iterator[bytes]
-    """They need no database, so a slow download holds no transaction open."""
+    """They hold all of those rows, or else end in an error."""
 
 
 def export(study: Study, format_name: str, *, simulated: bool = False) -> Export:
-    results = Results(study, simulated=simulated)
     filename = f"{study.slug}-{'simulated-' if simulated else ''}{FORMATS[format_name].ending}"
+    if format_name == "csv":
+        rows, batches = response_batches(study, simulated=simulated)
+        return Export(filename, rows, _marked_if_cut(csv_chunks(COLUMNS["responses"], batches)))
+    results = Results(study, simulated=simulated)
     if format_name == "bundle":
         # Only a bundle needs matplotlib, which is slow to load.
         from experiments.analytics.bundle import write_bundle
@@ -32,8 +36,17 @@ def export(study: Study, format_name: str, *, simulated: bool = False) -> Export
     if format_name == "xlsx":
         sheets = {name: results.table(name) for name in COLUMNS} | {"codebook": codebook()}
         return Export(filename, len(results.responses), _spool(partial(write_workbook, sheets)))
-    table = results.table("responses" if format_name == "csv" else format_name)
-    return Export(filename, len(table), csv_chunks(table))
+    table = results.table(format_name)
+    return Export(filename, len(table), csv_chunks(COLUMNS[format_name], [table]))
+
+
+def _marked_if_cut(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A browser may keep a broken download. This last row says so, and `analyze` refuses it."""
+    try:
+        yield from chunks
+    except Exception:
+        yield b"INCOMPLETE EXPORT. Download it again.\r\n"
+        raise
 
 
 def _spool(write: Callable[[IO[bytes]], None]) -> Iterator[bytes]:

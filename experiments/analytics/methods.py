@@ -21,6 +21,8 @@ def methods(study: Study, report: Report) -> str:
         *_analysis(study),
     ]
     parts = ["# Methods", " ".join(paragraph), "# Results", " ".join(_results(report))]
+    if groups := wording.group_verdicts(report):
+        parts.append("\n".join(f"- {name}. {sentence}" for name, sentence in groups))
     return "\n\n".join([f"**{wording.SIMULATED}**", *parts] if report.simulated else parts) + "\n"
 
 
@@ -109,7 +111,8 @@ def _analysis(study: Study) -> list[str]:
         "Accuracy is the mean over judges of the share of test trials on which they identified "
         "the machine.",
         "Intervals are t intervals with standard errors clustered by judge and by question, "
-        "widened to Wilson's interval near 0% and 100%.",
+        "widened near 0% and 100% to include Wilson's interval and to allow for two more judges or "
+        "questions at chance.",
         f"With a margin of ±{study.margin:g} points, fixed before the study opened, the sides "
         f"count as indistinguishable if the 90% interval lies within "
         f"{wording.band(study.margin / 100)} (two one-sided tests), unless judges' true "
@@ -120,7 +123,8 @@ def _analysis(study: Study) -> list[str]:
 
 def _results(report: Report) -> list[str]:
     found, preference = report.overall.identification, report.overall.preference
-    sentences = [f"{wording.headline(found)}."]
+    pooled = " (all conditions pooled)" if len(report.conditions) > 1 else ""
+    sentences = [f"{wording.headline(found)}{pooled}."]
     if found:
         sentences += [wording.finding(found), wording.reason(found, report.margin)]
     if preference:

@@ -1,6 +1,6 @@
 """A report, arranged for templates/analytics/report.html."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from agp_core.names import ASKS, TASKS
 from agp_core.stats import wording
@@ -17,6 +17,12 @@ GIVEAWAYS = 6
 PICTURE_BYTES = 3 * 2**20
 
 
+class Row(NamedTuple):
+    name: str
+    found: Estimate
+    level: str = ""
+
+
 def report_context(report: Report) -> dict[str, Any]:
     found = report.overall.identification
     ranked = report.ranked_judges()
@@ -26,6 +32,7 @@ def report_context(report: Report) -> dict[str, Any]:
         "headline": wording.headline(found),
         "finding": found and wording.finding(found),
         "reason": found and wording.reason(found, report.margin),
+        "group_verdicts": wording.group_verdicts(report)[:MOST_ROWS],
         "band": wording.band(report.margin),
         "margin_points": f"{100 * report.margin:g}",
         "controls_note": wording.controls_note(report.controls),
@@ -47,9 +54,10 @@ def report_context(report: Report) -> dict[str, Any]:
     }
 
 
-def _result_rows(report: Report, ask: str) -> list[tuple[str, Estimate]]:
+def _result_rows(report: Report, ask: str) -> list[Row]:
+    """A task's row is indented under the whole study's, or under its condition's."""
     return [
-        (wording.group_name(condition, TASKS.get(task, task)), found)
+        Row(TASKS.get(task, task) or condition or "Overall", found, "part" if task else "whole")
         for condition, task, result in report.results()[:MOST_ROWS]
         if (found := getattr(result, ask))
     ]
@@ -61,17 +69,17 @@ def _comparison_row(found: Comparison) -> dict[str, Any]:
     return {
         "name": f"{found.first} minus {found.second}",
         "ask": found.ask,
-        "points": {name: f"{100 * value:+.1f}" for name, value in ends.items()},
+        "points": {name: f"{100 * value:+z.1f}" for name, value in ends.items()},
         "scaled": {name: (value + 1) / 2 for name, value in ends.items()},
         "clear": not found.low <= 0 <= found.high,
     }
 
 
-def _present(rows: dict[str, Estimate | None]) -> list[tuple[str, Estimate]]:
-    return [(name, found) for name, found in rows.items() if found]
+def _present(rows: dict[str, Estimate | None]) -> list[Row]:
+    return [Row(name, found) for name, found in rows.items() if found]
 
 
-def _belief_rows(report: Report) -> list[tuple[str, Estimate]]:
+def _belief_rows(report: Report) -> list[Row]:
     if report.belief is None:
         return []
     return _present(
@@ -83,12 +91,12 @@ def _belief_rows(report: Report) -> list[tuple[str, Estimate]]:
     )
 
 
-def _check_rows(report: Report) -> list[tuple[str, Estimate]]:
-    everyone = report.controls_everyone.identification if report.excluded else None
+def _check_rows(report: Report) -> list[Row]:
+    counted = report.controls.counted if report.excluded else None
     return _present(
         {
-            "Accuracy on controls": report.controls.identification,
-            "Accuracy on controls, with everyone in": everyone,
+            "Accuracy on controls": report.controls.everyone,
+            "Accuracy on controls, without those left out": counted,
             "Named side A as the machine (50% is no bias)": report.side_bias,
         }
     )

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -16,10 +16,11 @@ CHUNK_ROWS = 20_000
 WORKBOOK_ROWS = 1_048_575
 
 
-def csv_chunks(table: pd.DataFrame) -> Iterator[bytes]:
-    yield _csv([list(table.columns)])
-    for rows in _chunks(table):
-        yield _csv(rows)
+def csv_chunks(columns: Collection[str], tables: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """These columns of the tables, one after another, under one header."""
+    yield _csv([columns])
+    for table in tables:
+        yield from map(_csv, _chunks(table[list(columns)]))
 
 
 def _csv(rows: Any) -> bytes:

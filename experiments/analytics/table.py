@@ -1,12 +1,14 @@
-"""A study's response table, from three queries however large the study is."""
+"""A study's response table, whole or in batches, from three queries for each."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField, Count, QuerySet
 from django.db.models.functions import Cast, Left
 
+from agp_core.errors import InputError
 from agp_core.stats import summaries
 from agp_core.stats.columns import DEFAULT_BLOCK_SIZE
 from agp_core.stats.exclusions import Conduct, Rules
@@ -15,6 +17,7 @@ from agp_core.stats.table import complete, number_blocks, score
 from experiments.models import Judge, Question, Study, Trial
 
 MANUAL = "by the researcher: "
+BATCH_ROWS = 50_000
 
 _FIELDS = {
     "judge_id": "i8",
@@ -51,6 +54,26 @@ def study_report(study: Study, *, simulated: bool = False) -> Report:
 def response_table(study: Study, *, simulated: bool = False, dated: bool = True) -> pd.DataFrame:
     """Every planned trial, answered or not. `answered_at` is there only if `dated`."""
     table = table_of(study, judges_of(study, simulated=simulated), dated=dated)
+    return _labelled(table, study, simulated)
+
+
+def response_batches(study: Study, *, simulated: bool) -> tuple[int, Iterator[pd.DataFrame]]:
+    """The number of rows, and the table some judges at a time, so that memory stays flat."""
+    judges = judges_of(study, simulated=simulated)
+    sizes = _frame(judges.annotate(rows=Count("trials")).order_by("pk"), ["rows"])["rows"]
+
+    def batches() -> Iterator[pd.DataFrame]:
+        for _, batch in sizes.groupby((sizes.cumsum() - 1) // BATCH_ROWS):
+            some = judges.filter(pk__range=(int(batch.index[0]), int(batch.index[-1])))
+            table = table_of(study, some, dated=True)
+            if len(table) != batch.sum():
+                raise InputError("A judge's answers were erased during the export. Export again.")
+            yield _labelled(table, study, simulated)
+
+    return int(sizes.sum()), batches()
+
+
+def _labelled(table: pd.DataFrame, study: Study, simulated: bool) -> pd.DataFrame:
     labels = pd.Categorical(["simulated" if simulated else "real"]).repeat(len(table))
     return table.assign(margin=study.margin / 100, judge_type=labels)
 
@@ -102,7 +125,7 @@ def _column(values: np.ndarray) -> Any:
     if values.dtype != object:
         return values
     codes, names = pd.factorize(values)
-    return pd.Categorical.from_codes(codes, names)
+    return pd.Categorical.from_codes(codes, pd.Index(names))
 
 
 def _look_up(values: pd.Series, keys: pd.Series) -> pd.Categorical:

@@ -11,6 +11,14 @@ def percent(share: object, digits: int = 1) -> str:
 
 
 @register.filter
+def chance(probability: float) -> str:
+    """An approximation promises no certainty."""
+    if probability < 0.01:
+        return "under 1%"
+    return "over 99%" if probability > 0.99 else percent(probability, 0)
+
+
+@register.filter
 def seconds(milliseconds: object) -> str:
     return f"{milliseconds / 1000:.1f} s" if isinstance(milliseconds, int | float) else "–"
 

@@ -34,7 +34,9 @@ def test_the_interval_agrees_with_statsmodels_two_way_clustering():
     fit = sm.OLS(hits, np.ones(len(hits))).fit()
     variance = cov_cluster_2groups(fit, judges, questions)[0][0, 0]
     expected = stats.t.interval(0.95, 24, hits.mean(), variance**0.5)
-    assert Share(hits, judges, questions).interval() == pytest.approx(expected)
+    share = Share(hits, judges, questions)
+    assert share.variance == pytest.approx(variance)
+    assert share.interval() == pytest.approx(expected, abs=1e-4)
 
 
 def test_unequal_runs_agree_with_statsmodels_weighted_by_judge():

@@ -4,6 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agp_core.errors import InputError
 from agp_core.stats.exclusions import Conduct, Rules
@@ -11,7 +13,7 @@ from agp_core.stats.planner import Plan, forecast
 from agp_core.stats.reading import read_responses
 from agp_core.stats.report import analyze
 from agp_core.stats.text import as_text
-from benchmarks.coverage import equivalence
+from benchmarks.coverage import Design, equivalence, verdicts
 
 
 def responses(hits, prefix="j", **columns):
@@ -76,6 +78,36 @@ def test_degenerate_tables_give_strict_json_and_plain_text(table):
     assert "nan" not in as_text(report).lower()
 
 
+@given(st.integers(0, 2**32), st.sampled_from([1, 3, 300]), st.sampled_from([1, 4, 200]))
+def test_any_ragged_table_is_analysed_whatever_the_order_of_its_rows(seed, judges, questions):
+    rng, size = np.random.default_rng(seed), 3 * judges + questions
+    choices = {
+        "judge": np.arange(judges),
+        "question": np.arange(questions),
+        "task": ["x", "y"],
+        "condition": ["c", "d", "e"],
+        "kind": ["test", "control", "practice"],
+        "position": [1, 2, np.nan],
+        "machine_side": ["A", "B"],
+        "identification": ["A", "B", ""],
+        "preference": ["A", "B", ""],
+        "identification_ms": [0, 900, np.nan],
+        "excluded": ["", "too fast"],
+    }
+    table = pd.DataFrame(
+        {
+            name: rng.choice(values, size, p=rng.dirichlet(np.full(len(values), 0.3)))
+            for name, values in choices.items()
+        }
+    )
+    report, backwards = analyze(table), analyze(table[::-1])
+    json.dumps(report.to_dict(), allow_nan=False)
+    assert report.by_judge.equals(backwards.by_judge)
+    if found := report.overall.identification:
+        assert vars(found) == pytest.approx(vars(backwards.overall.identification))
+        assert found.mean == pytest.approx(report.ranked_judges()["accuracy"].mean())
+
+
 def test_only_test_trials_of_judges_who_count_enter_the_result():
     counted = responses(guesses(6, 10), kind="test", judge_type="real")
     table = pd.concat(
@@ -102,6 +134,13 @@ def test_a_table_of_simulated_judges_says_so():
 def test_controls_near_chance_fail_and_absent_ones_are_missed():
     assert analyze(responses(guesses(20, 4), kind="control")).controls.status == "failed"
     assert analyze(responses(guesses(20, 4))).controls.status == "missing"
+
+
+def test_leaving_out_those_who_missed_the_controls_does_not_pass_them():
+    hits = guesses(60, 4)
+    reasons = np.where(hits.mean(axis=1) < 0.75, "failed controls", "").repeat(4)
+    controls = analyze(responses(hits, kind="control", excluded=reasons)).controls
+    assert controls.counted.low > 0.5 and controls.status == "failed"
 
 
 def test_questions_of_one_name_in_two_conditions_are_two_questions():
@@ -158,6 +197,13 @@ def test_the_planner_forecasts_what_simulated_studies_show():
     plan = Plan(judges=60, questions=49, trials=49)
     simulated = equivalence(plan, 600, np.random.default_rng(0))
     assert forecast(plan).equivalence == pytest.approx(simulated, abs=0.05)
+
+
+def test_the_planner_forecasts_detection_too():
+    design = Design(20, 30, centre=0.6)
+    plan = Plan(judges=20, questions=30, trials=30, accuracy=design.truth)
+    simulated = verdicts(design, plan.margin, 600, np.random.default_rng(0))["distinguishable"]
+    assert forecast(plan).detection == pytest.approx(simulated, abs=0.06)
 
 
 def test_the_planner_warns_when_no_number_of_judges_would_do():

@@ -1,0 +1,31 @@
+import pytest
+from django.urls import reverse
+
+from agp_core.stats.planner import Plan, forecast
+
+
+@pytest.fixture
+def plan(owner, client_of):
+    return lambda **values: client_of(owner).get(reverse("admin:planner"), values)
+
+
+def test_the_planner_opens_with_a_forecast_and_reads_points_as_points(plan):
+    assert plan().context["found"] == forecast(Plan(judges=100, questions=90, trials=45))
+
+
+def test_it_warns_only_when_questions_are_the_limit(plan):
+    design = {"judges": 200, "trials": 49, "margin": 3}
+    assert "Questions are the limit" in plan(questions=49, **design).text
+    assert "Questions are the limit" not in plan(questions=200, **design).text
+
+
+@pytest.mark.parametrize("values", [{"trials": 91}, {"judges": 1}, {"margin": "nan"}, {"fee": ""}])
+def test_an_impossible_design_gets_a_message_and_no_forecast(plan, values):
+    context = plan(**values).context
+    assert context["found"] is None and list(context["form"].errors) == list(values)
+
+
+@pytest.mark.parametrize("accuracy", [0, 50, 100])
+def test_the_smallest_designs_promise_nothing(plan, accuracy):
+    found = plan(judges=2, trials=1, judge_sd=0, question_sd=0, accuracy=accuracy).context["found"]
+    assert found.equivalence == found.detection == 0
