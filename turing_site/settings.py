@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -51,7 +52,7 @@ USE_I18N = False
 # Database
 
 DATABASE_URL = env.str("TURING_DATABASE_URL", "")
-database = (
+database: dict[str, Any] = (
     env.db_url_config(DATABASE_URL)
     if DATABASE_URL
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "turing.sqlite3"}

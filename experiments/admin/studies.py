@@ -15,7 +15,7 @@ from experiments.models import Judge, Study
 from experiments.studies import lifecycle, protocols
 from experiments.studies.review import repeats_a_human_side
 
-SECTIONS: dict[str, tuple[str, list[str]]] = {
+SECTIONS: dict[str, tuple[str, list[Any]]] = {
     "Trials": (
         "",
         [

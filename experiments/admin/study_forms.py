@@ -61,7 +61,7 @@ class DesignForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         study = self.instance
         self.initial["chosen_sets"] = list(study.sets.all())
-        self.initial |= {f"phrase_{key}": text for key, text in study.wording.items()}
+        self.initial.update({f"phrase_{key}": text for key, text in study.wording.items()})
         for name in ("chosen_sets", *PHRASE_FIELDS):
             self.fields[name].disabled = study.frozen
         for name in {"chosen_sets", "practice_set", "control_set"} & set(self.fields):

@@ -1,25 +1,43 @@
 """Writing quickly on SQLite, which has one writer at a time and waits for the disk at each commit.
 
 Left alone, waiting writers sleep for ever longer spells, and a slow disk caps the answers per
-second. So a process's threads queue here, and whoever is first commits for all who wait.
+second. So judges' writes queue here, and the first in a process commits for all that wait.
 PostgreSQL does both by itself.
 """
 
+import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from django.db import connection, transaction
 
+if sys.platform != "win32":
+    import fcntl
+
 _turn = Lock()
 _waiting: deque[tuple[str, Sequence[Any], Future[int]]] = deque()
 
 
-def turn_to_write() -> AbstractContextManager[Any]:
-    return _turn if connection.vendor == "sqlite" else nullcontext()
+@contextmanager
+def turn_to_write() -> Iterator[None]:
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with _turn, _processes_turn():
+        yield
+
+
+@contextmanager
+def _processes_turn() -> Iterator[None]:
+    with Path(f"{connection.settings_dict['NAME']}-turn").open("ab") as file:
+        if sys.platform != "win32":  # There the server is one process.
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def commit(sql: str, values: Sequence[Any]) -> int:
@@ -30,7 +48,8 @@ def commit(sql: str, values: Sequence[Any]) -> int:
     _waiting.append((sql, values, mine))
     with _turn:
         if not mine.done():
-            _commit_waiting()
+            with _processes_turn():
+                _commit_waiting()
     return mine.result()
 
 

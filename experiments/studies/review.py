@@ -25,7 +25,7 @@ def describe(study: Study) -> str:
 
 
 def codes_of(study: Study) -> dict[str, str]:
-    fields = [Study._meta.get_field(f"{ending}_code") for ending in ENDINGS]
+    fields = [field for field in Study._meta.fields if field.name.endswith("_code")]
     return {str(field.verbose_name): field.value_from_object(study) for field in fields}
 
 
