@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -37,7 +38,9 @@ def is_workbook(content: bytes) -> bool:
 
 def csv_readings(content: bytes) -> dict[str, Callable[[], Rows]]:
     """The file's rows under each separator that spreadsheets use."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Valid UTF-8 is UTF-8, however unlike prose a table of names looks to the library.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise InputError("This is neither text nor an .xlsx workbook. Save it as CSV (UTF-8).")
     text = str(match).encode()

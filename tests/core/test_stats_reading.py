@@ -1,10 +1,11 @@
 import io
+import unicodedata
 import zipfile
 from contextlib import suppress
 
 import pytest
 import xlsxwriter
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agp_core.errors import InputError
@@ -72,6 +73,13 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
 
 def test_questions_that_differ_in_case_are_two_if_a_judge_answered_both():
     assert read(HEADER + "j,a,A,A,1\nj,A,A,A,1\n")["question"].nunique() == 2
+
+
+@example("嚎军敢堡")
+@given(st.text(st.characters(categories=["Lo", "Ll", "So"]), min_size=1))
+def test_names_in_any_script_are_read_as_written(name):
+    table = read(f"{HEADER}{name},q,A,A,1\n")
+    assert list(table["judge"]) == [unicodedata.normalize("NFC", name)]
 
 
 def test_false_in_the_excluded_column_leaves_nobody_out():
