@@ -13,13 +13,13 @@ from torch import Tensor, nn
 
 from agp_core.agp.parts import Means
 
-AXES = 24
-LATENT = 20
+AXES = 20
+LATENT = 16
 HIDDEN = 48
 STEPS = 200
 BATCH = 96
-LEARNING_RATE = 0.02
-NOISE = 0.03
+LEARNING_RATE = 0.01
+NOISE = 0.025
 """SD of the decoder's Gaussian likelihood, as a share of a prototype's typical deviation."""
 
 
@@ -39,7 +39,7 @@ class Frame:
         deviations = np.ascontiguousarray(prototypes - mean).view(float)
         scale = np.sqrt(np.mean(np.sum(deviations**2, axis=1))) + 1e-9
         values, vectors = np.linalg.eigh(deviations @ deviations.T / scale**2)
-        spread, vectors = np.sqrt(values[-AXES:].clip(1e-12)), vectors[:, -AXES:]
+        spread, vectors = np.sqrt(values[::-1][:AXES].clip(1e-12)), vectors[:, ::-1][:, :AXES]
         return cls(mean, (vectors / spread).T @ deviations, vectors * spread)
 
     def prototype(self, coordinates: NDArray) -> Means:
@@ -47,11 +47,15 @@ class Frame:
 
 
 class Block(nn.Module):
-    """A linear map, plus one hidden layer that also sees the character's label."""
+    """A linear map, plus one hidden layer that also sees the character's label.
+
+    It starts by passing the leading axes through. From a random start the latent scale settles so
+    slowly that samples from the prior have only four fifths of the prototypes' spread.
+    """
 
     def __init__(self, inputs: int, outputs: int, labels: int, rng: np.random.Generator) -> None:
         super().__init__()
-        self.direct = _weights((inputs, outputs), inputs**-0.5, rng)
+        self.direct = nn.Parameter(torch.eye(inputs, outputs))
         self.inner = _weights((inputs, HIDDEN), inputs**-0.5, rng)
         self.label = _weights((labels, HIDDEN), 0.1, rng)
         self.outer = _weights((HIDDEN, outputs), 0.0, rng)
@@ -85,7 +89,7 @@ class PartVAE(nn.Module):
         optimiser = torch.optim.Adam(self.parameters(), fused=True, betas=(0.9, 0.95))
         for step in range(steps):
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 2 - 2 * step / steps)
-            labels, picks = (torch.from_numpy(rng.integers(n, size=BATCH)) for n in self.data.shape[:2])
+            labels, picks = torch.from_numpy(rng.integers(self.data.shape[:2], size=(BATCH, 2))).T
             noise = torch.from_numpy(rng.standard_normal((BATCH, LATENT), np.float32))
             optimiser.zero_grad()
             self.loss(self.data[labels, picks], labels, noise).backward()

@@ -1,61 +1,56 @@
-"""Prototypes of one character that vary as different people's ideas of its shape do."""
+"""Prototypes of one character, which differ as people's ideas of its proportions do."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agp_core.agp.parts import EXTENT, Means, Parts
+from agp_core.agp.parts import EXTENT, Means, Parts, span
 
-ASPECT = 0.08
-SLANT = 0.06
-TILT = 0.035
-PROPORTION = 0.13
-"""SD of the log stretch of a band of rows or columns."""
-STRETCH = 0.17
-"""SD of the log length of a run of parts."""
-TURN = 0.07
-"""SD of its direction, in radians."""
-DRIFT = 2.0
-"""SD, in pixels, of where a loose piece is put."""
-RUN = 1.0
+# Standard deviations. Stretches are logarithms, angles are in radians and shifts in pixels.
+ASPECT = 0.11
+SKEW = 0.04
+BAND_STRETCH = 0.28
+RUN_STRETCH = 0.11
+RUN_TURN = 0.125
+RUN_CURL = 0.42
+PIECE_SHIFT = 1.7
 
 
 def vary(parts: Parts, count: int, rng: np.random.Generator) -> Means:
     """`count` prototypes, shape (count, parts)."""
-    means = parts.means + _reshaping(parts, count, rng) + _drift(parts, count, rng)
-    rows, columns = (_reproportioned(axis, rng) for axis in (means.real, means.imag))
-    aspect, slant, tilt = rng.normal(0, [[[ASPECT]], [[SLANT]], [[TILT]]], (3, count, 1))
-    rows, columns = rows * np.exp(aspect / 2), columns * np.exp(-aspect / 2)
-    return rows + tilt * columns + 1j * (columns + slant * rows)
+    shifts = rng.normal(0, PIECE_SHIFT, (count, parts.pieces.max() + 1, 2)) @ np.array([1, 1j])
+    means = parts.means + _reshaping(parts, count, rng) + shifts[:, parts.pieces]
+    rows = _reproportioned(means.real, parts.means.real, rng)
+    columns = _reproportioned(means.imag, parts.means.imag, rng)
+    aspect = rng.lognormal(0, ASPECT / 2, (count, 1))
+    slant, tilt = rng.normal(0, SKEW, (2, count, 1))
+    return rows * aspect + tilt * columns + 1j * (columns / aspect + slant * rows)
 
 
 def smooth_noise(places: NDArray, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
     """Unit Gaussian noise, shape (count, places), alike where places are under 1 apart."""
-    knots = np.arange(-1, places.max(initial=0) + 2, 0.7)
+    knots = np.arange(places.min(initial=0) - 1, places.max(initial=0) + 2, 0.7)
     bumps = np.exp(-((places - knots[:, None]) ** 2))
     return rng.standard_normal((count, len(knots))) @ (bumps / np.linalg.norm(bumps, axis=0))
 
 
 def _reshaping(parts: Parts, count: int, rng: np.random.Generator) -> Means:
-    """Stretches and turns runs of parts. A run ends at a bend, so straight lines stay straight."""
-    steps = parts.steps(parts.means)
-    wide = np.convolve(np.pad(steps, 2), np.ones(5), mode="valid")[: len(steps)]
-    bends = np.abs(np.angle(wide * np.roll(wide, 1).conj()))
-    lifts = np.diff(parts.stroke[parts.links], prepend=0)
-    places = np.cumsum(RUN * bends + np.abs(steps) / EXTENT + 3 * lifts)
-    stretch, turn = (smooth_noise(places, count, rng) for _ in range(2))
-    return parts.follow(steps * (np.exp(STRETCH * stretch + 1j * TURN * turn) - 1))
+    """Stretches, turns and curls runs of parts. A run ends at a bend, so lines stay straight."""
+    steps, headings = parts.steps(parts.means), parts.headings()
+    bends = np.abs(np.angle(headings * np.roll(headings, 1).conj()))
+    places = np.cumsum(bends + np.abs(steps) / EXTENT) + 3 * parts.stroke[parts.links]
+    stretch, turn, curl = (smooth_noise(places / run, count, rng) for run in (1, 1, 3))
+    curves = parts.steps(parts.smoothed(2) - parts.smoothed(9))
+    changes = steps * (RUN_STRETCH * stretch + 1j * RUN_TURN * turn) + curves * RUN_CURL * curl
+    return parts.follow(changes)
 
 
-def _drift(parts: Parts, count: int, rng: np.random.Generator) -> Means:
-    from scipy.sparse.csgraph import connected_components
-    near = np.abs(parts.means - parts.means[:, None]) < 3.5
-    pieces, piece = connected_components(near | (parts.stroke == parts.stroke[:, None]))
-    return (rng.normal(0, DRIFT, (count, pieces, 2)) @ np.array([1, 1j]))[:, piece]
+def _reproportioned(axis: NDArray, original: NDArray, rng: np.random.Generator) -> NDArray:
+    """Widens some bands and narrows others, which leaves level and upright lines as they are.
 
-
-def _reproportioned(axis: NDArray, rng: np.random.Generator) -> NDArray[np.float64]:
-    """Widens some bands and narrows others, which leaves level and upright lines as they are."""
-    waves = np.array([1, 2]) * np.pi / EXTENT * 1.2
-    phases = axis[..., None] * waves
-    sine, cosine = rng.normal(0, PROPORTION, (2, len(axis), 1, 2)) / waves / np.sqrt(2)
-    return axis + (sine * np.sin(phases) + cosine * np.cos(phases)).sum(axis=2)
+    The outline keeps its span: people copy that more closely than what lies inside it.
+    """
+    grid = np.arange(-EXTENT, EXTENT)
+    widths = np.exp(BAND_STRETCH * smooth_noise(grid / (0.4 * EXTENT), len(axis), rng))
+    moved = np.array([np.interp(a, grid, w.cumsum()) for a, w in zip(axis, widths, strict=True)])
+    moved -= moved.mean(axis=1, keepdims=True)
+    return moved * span(original) / span(moved)[:, None]

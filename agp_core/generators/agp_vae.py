@@ -1,30 +1,41 @@
-"""AGP-VAE that needs no picking by eye."""
+"""AGP-VAE that needs no picking by eye: imagine characters, vary them, learn, decode and write."""
 
 import numpy as np
 
-from agp_core.agp.hand import idealise, write
+from agp_core.agp.hand import write
+from agp_core.agp.ideal import imagine, regularise
 from agp_core.agp.part_vae import LATENT, PartVAE
+from agp_core.agp.parts import Parts
 from agp_core.agp.recombine import recombine
 from agp_core.agp.variation import vary
 from agp_core.drawings import Drawing
 from agp_core.drawings.strokes import find_strokes
+from agp_core.errors import InputError
 
 PROTOTYPES = 160
-CARE = 0.3
+"""For each character."""
+CARE = 0.25
+"""SD of the log of how far from the prior's centre a writer strays."""
 
 
 def generate(
     task: str, given: list[Drawing], count: int, rng: np.random.Generator
 ) -> list[Drawing]:
-    traced = [find_strokes(drawing) for drawing in given]
-    if task == "exemplars":
-        parts = idealise(traced[0], rng)
-        characters = [parts.at(vary(parts, 1, rng)[0])]
-    else:
-        characters = [idealise(strokes, rng) for strokes in recombine(traced, count, rng)]
+    characters = _characters(task, given, count, rng)
     model = PartVAE([vary(parts, PROTOTYPES, rng) for parts in characters], rng).fit(rng)
     drawings = []
     for label in np.arange(count) % len(characters):
         latent = rng.standard_normal(LATENT) * rng.lognormal(0, CARE)
-        drawings.append(write(characters[label].at(model.decode(label, latent)), 5.0, rng))
+        drawings.append(write(characters[label].at(model.decode(label, latent)), rng))
     return drawings
+
+
+def _characters(
+    task: str, given: list[Drawing], count: int, rng: np.random.Generator
+) -> list[Parts]:
+    traced = [strokes for strokes in map(find_strokes, given) if strokes]
+    if not traced:
+        raise InputError("AGP-VAE needs a given drawing with some ink in it.")
+    if task == "exemplars":
+        return [imagine(traced[0], rng)]
+    return [regularise(Parts.along(strokes)) for strokes in recombine(traced, count, rng)]
