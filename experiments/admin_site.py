@@ -23,9 +23,9 @@ class ResearcherSite(admin.AdminSite):
         ]
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from experiments.admin.analytics import site_urls
+        from experiments.admin import analytics, tryouts
 
-        return [*self.guarded(site_urls), *super().get_urls()]
+        return [*self.guarded([*analytics.site_urls, *tryouts.urls]), *super().get_urls()]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from experiments.models import Worker

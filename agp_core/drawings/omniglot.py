@@ -20,19 +20,20 @@ SHA256 = {
 
 def omniglot_corpus(*, cache: Path | None = None, progress: Progress | None = None) -> Corpus:
     """The background and evaluation alphabets together. Progress counts each file's bytes."""
-    folder = cache or platformdirs.user_cache_path("visual-turing-test")
     files: Files = {}
-    for name in SHA256:
-        files |= read_corpus(_fetch(name, folder, progress)).files
+    for name, sha256 in SHA256.items():
+        files |= read_corpus(fetch(name, sha256, cache, progress)).files
     return FileCorpus("omniglot", files)
 
 
-def _fetch(name: str, folder: Path, progress: Progress | None) -> Path:
+def fetch(name: str, sha256: str, cache: Path | None, progress: Progress | None) -> Path:
+    """One of Omniglot's official files, from the cache if it is there."""
+    folder = cache or platformdirs.user_cache_path("visual-turing-test")
     bar = _Bar(progress) if progress else False
     downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**18, timeout=30)
     advice = f"Try again, or save {URL}{name} in {folder} yourself."
     try:
-        return Path(pooch.retrieve(URL + name, SHA256[name], name, folder, downloader=downloader))
+        return Path(pooch.retrieve(URL + name, sha256, name, folder, downloader=downloader))
     except OSError as error:
         raise InputError(f"{name}: the download failed ({error}). {advice}") from error
     except ValueError as error:

@@ -17,6 +17,7 @@ GROUP = "visual_turing_test.generators"
 _BUILT_IN = {
     "agp-vae": ("agp_vae", "AGP-VAE over Gaussian parts, with no picking by eye"),
     "agp-vae-paper": ("agp_vae_paper", "AGP-VAE as published, run unattended (slow)"),
+    "bpl": ("bpl", "Bayesian Program Learning: motor programs of strokes"),
     "affine": ("affine", "Stretched and turned copies: a deliberately weak control"),
     "human": ("human", "Other people's drawings: a null control"),
 }

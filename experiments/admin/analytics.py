@@ -40,7 +40,7 @@ def analytics(request: HttpRequest, pk: int) -> HttpResponse:
     from experiments.analytics.page import add_drawings, report_context
     from experiments.analytics.table import judges_of, only_simulated, study_report
 
-    study = visible_study(request, pk)
+    study = visible_study(request, pk, kind="judging")
     simulated = _wants_simulated(request) if "judges" in request.GET else only_simulated(study)
     context = report_context(study_report(study, simulated=simulated))
     add_drawings(study, context["questions"])
@@ -62,7 +62,7 @@ def analytics(request: HttpRequest, pk: int) -> HttpResponse:
 def download(request: HttpRequest, pk: int, format_name: str) -> HttpResponseBase:
     from experiments.analytics.exports import export
 
-    study, simulated = visible_study(request, pk), _wants_simulated(request)
+    study, simulated = visible_study(request, pk, kind="judging"), _wants_simulated(request)
     if format_name not in FORMATS:
         raise Http404
     with refusals_as_messages(request):
@@ -85,7 +85,7 @@ def scores(request: HttpRequest, pk: int) -> HttpResponse:
     from agp_core.stats.table import score
     from experiments.analytics.table import judges_of, table_of
 
-    study, simulated = visible_study(request, pk), _wants_simulated(request)
+    study, simulated = visible_study(request, pk, kind="judging"), _wants_simulated(request)
     search = request.GET.get("q", "").replace("\0", "").strip()
     judges = judges_of(study, simulated=simulated).filter(name__icontains=search).order_by("pk")
     shown = Paginator(judges, JUDGES_A_PAGE).get_page(request.GET.get("page"))
@@ -107,7 +107,7 @@ def scores(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def exclude(request: HttpRequest, pk: int, judge_pk: int) -> HttpResponse:
-    judge = get_object_or_404(visible_study(request, pk).judges, pk=judge_pk)
+    judge = get_object_or_404(visible_study(request, pk, kind="judging").judges, pk=judge_pk)
     form = ExclusionForm(request.POST)
     if "undo" in request.POST:
         _set_reason(judge, "")

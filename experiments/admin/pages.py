@@ -1,13 +1,14 @@
 """What the researcher's own pages share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, cast
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, cast
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agp_core.errors import InputError
@@ -22,12 +23,22 @@ def researcher(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def visible_study(request: HttpRequest, pk: int) -> Study:
-    return get_object_or_404(Study.objects.visible_to(request.user), pk=pk)
+def visible_study(request: HttpRequest, pk: int, **only: str) -> Study:
+    return get_object_or_404(Study.objects.visible_to(request.user), pk=pk, **only)
 
 
 def study_page(request: HttpRequest, study: Study, tab: str, **context: Any) -> HttpResponse:
     return page(request, f"admin/study/{tab}.html", study.title, study=study, tab=tab, **context)
+
+
+def file_download(name: str, write: Callable[[BinaryIO], object]) -> FileResponse:
+    """Write the whole file first, so that a failure gives no half of it."""
+    with ExitStack() as unless_sent:
+        file = unless_sent.enter_context(TemporaryFile())
+        write(file)
+        file.seek(0)
+        unless_sent.pop_all()
+    return FileResponse(file, as_attachment=True, filename=name)
 
 
 @contextmanager

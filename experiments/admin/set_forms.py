@@ -5,6 +5,8 @@ from typing import Any, cast
 from django import forms
 from django.contrib.auth.models import User
 
+from agp_core.bpl import LESIONS
+from agp_core.errors import InputError
 from agp_core.names import LOOKS, MAX_SET_SIZE, TASKS
 from agp_core.questions.values import Recipe, new_seed
 from experiments.models import Corpus, QuestionSet
@@ -14,6 +16,19 @@ BUILT_IN = {
     "sample": "Sample: handwritten digits, built in",
     "omniglot": "Omniglot: 50 alphabets, downloaded on first use",
 }
+
+
+class CorpusField(forms.ChoiceField):
+    """Cleans to a stored corpus that the researcher may see, or to a built-in one's name."""
+
+    def offer(self, user: User) -> None:
+        self.stored = {each.name: each for each in Corpus.objects.visible_to(user).defer("archive")}
+        labels = {name: f"{name}: {each.drawings:,} drawings" for name, each in self.stored.items()}
+        self.choices = list((BUILT_IN | labels).items())
+
+    def clean(self, value: Any) -> Corpus | str:
+        name = super().clean(value)
+        return self.stored.get(name, name)
 
 
 class UploadForm(forms.Form):
@@ -28,8 +43,13 @@ class UploadForm(forms.Form):
 
 class GenerateForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="Results name the condition after it.")
-    corpus = forms.ChoiceField(help_text="The source of the references and the human side.")
+    corpus = CorpusField(help_text="The source of the references and the human side.")
     generator = forms.ChoiceField(initial=Recipe.generator, widget=forms.RadioSelect)
+    lesion = forms.ChoiceField(
+        label="Lesion, for bpl only",
+        choices=[("", "None: the full model"), *LESIONS.items()],
+        required=False,
+    )
     tasks = forms.MultipleChoiceField(
         choices=list(TASKS.items()), initial=list(TASKS), widget=forms.CheckboxSelectMultiple
     )
@@ -49,10 +69,8 @@ class GenerateForm(forms.Form):
 
         super().__init__(*args)
         self.user = user
-        self.corpora = Corpus.objects.visible_to(user).defer("archive")
-        stored = {each.name: f"{each}: {each.drawings:,} drawings" for each in self.corpora}
         generators = [(name, f"{name}: {about}") for name, about in available().items()]
-        cast(forms.ChoiceField, self.fields["corpus"]).choices = list((BUILT_IN | stored).items())
+        cast(CorpusField, self.fields["corpus"]).offer(user)
         cast(forms.ChoiceField, self.fields["generator"]).choices = generators
 
     def start(self) -> QuestionSet:
@@ -62,7 +80,10 @@ class GenerateForm(forms.Form):
         given = dict(self.cleaned_data)
         name, corpus, seed = given.pop("name"), given.pop("corpus"), given.pop("seed")
         given["tasks"] = tuple(given["tasks"])
+        if lesion := given.pop("lesion"):
+            if given["generator"] != "bpl":
+                raise InputError("Only the bpl generator has lesions.")
+            given["settings"] = {"lesion": lesion}
         recipe = Recipe(seed=new_seed() if seed is None else seed, **given)
-        stored = self.corpora.filter(name=corpus).first()
-        check_recipe(load_corpus(stored.pk) if stored else None, recipe)
-        return start_generating(name, stored or corpus, recipe, self.user)
+        check_recipe(load_corpus(corpus.pk) if isinstance(corpus, Corpus) else None, recipe)
+        return start_generating(name, corpus, recipe, self.user)

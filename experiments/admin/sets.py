@@ -1,20 +1,25 @@
 """Generating, uploading, seeing and downloading question sets."""
 
 from pathlib import PurePath
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Page, Paginator
 from django.db.models import Max, Q
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from experiments.admin.owned import OwnedAdmin
-from experiments.admin.pages import page, refusals_as_messages, refusals_on, researcher
+from experiments.admin.pages import (
+    file_download,
+    page,
+    refusals_as_messages,
+    refusals_on,
+    researcher,
+)
 from experiments.admin.set_forms import GenerateForm, UploadForm
 from experiments.models import Picture, QuestionSet, Study
 from experiments.sets import generation
@@ -84,12 +89,8 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
 
     stored = _visible_set(request, pk)
     with refusals_as_messages(request):
-        questions = load_set(stored)
-        file = TemporaryFile()  # noqa: SIM115 - the response closes it
-        write_set(questions, file)
-        file.seek(0)
         name = slugify(stored.name, allow_unicode=True) or "set"
-        return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
+        return file_download(f"{name}.zip", lambda out: write_set(load_set(stored), out))
     return redirect(stored)
 
 

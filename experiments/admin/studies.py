@@ -7,15 +7,15 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from experiments.admin import analytics, study_judges, study_overview
+from experiments.admin import analytics, study_drawings, study_judges, study_overview
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import page, refusals_on, researcher
 from experiments.admin.study_forms import PHRASE_FIELDS, DesignForm, NewStudyForm, usable_sets
 from experiments.models import Judge, Study
-from experiments.studies import lifecycle, protocols
+from experiments.studies import lifecycle
 from experiments.studies.review import repeats_a_human_side
 
-SECTIONS: dict[str, tuple[str, list[Any]]] = {
+SECTIONS: dict[str, tuple[str, list[str]]] = {
     "Trials": (
         "",
         [
@@ -46,25 +46,22 @@ SECTIONS: dict[str, tuple[str, list[Any]]] = {
     ),
     "Sharing": ("", ["shared_with"]),
 }
+JUDGING_ONLY = {*SECTIONS["Trials"][1], *SECTIONS["Analysis"][1]} - {
+    *("slug", "title", "chosen_sets", "trials_per_judge")
+}
 
 
 @admin.register(Study)
 class StudyAdmin(OwnedAdmin):
-    own_urls = [*study_overview.urls, *study_judges.urls, *analytics.study_urls]
+    own_urls = [
+        *study_overview.urls,
+        *study_judges.urls,
+        *study_drawings.urls,
+        *analytics.study_urls,
+    ]
     list_display = ["slug", "title", "status", "finished", "owner", "created_at"]
     search_fields = ["slug", "title"]
     form = DesignForm
-    fieldsets = [
-        (
-            name,
-            {
-                "description": about,
-                "fields": fields,
-                "classes": ["collapse", "phrases"] if fields is PHRASE_FIELDS else [],
-            },
-        )
-        for name, (about, fields) in SECTIONS.items()
-    ]
     change_form_template = "admin/study/design.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
@@ -77,13 +74,14 @@ class StudyAdmin(OwnedAdmin):
         return obj.finishers
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        initial = {"title": protocols.TITLE, "chosen_sets": request.GET.getlist("set")}
+        protocol = request.GET.get("protocol", "agp")
+        initial = {"protocol": protocol, "chosen_sets": request.GET.getlist("set")}
         form = NewStudyForm(request.POST or None, initial=initial)
         sets = usable_sets(researcher(request))
         form.fields["chosen_sets"].queryset = sets  # type: ignore[attr-defined]
         if form.is_valid():
             with refusals_on(form):
-                given = dict(form.cleaned_data)
+                given = {name: value for name, value in form.cleaned_data.items() if value}
                 slug, chosen = given.pop("slug"), list(given.pop("chosen_sets"))
                 if given["protocol"] == "agp" and repeats_a_human_side(chosen):
                     given["assignment"] = Study.Assignment.COUNTERBALANCED
@@ -97,6 +95,15 @@ class StudyAdmin(OwnedAdmin):
             # An edit and the opening take turns, so that no edit lands on a frozen design.
             study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         return study
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        hidden = JUDGING_ONLY if obj and obj.collects_drawings else set()
+        sections = []
+        for name, (about, fields) in SECTIONS.items():
+            classes = ["collapse", "phrases"] if fields is PHRASE_FIELDS else []
+            if shown := [field for field in fields if field not in hidden]:
+                sections.append((name, {"description": about, "fields": shown, "classes": classes}))
+        return sections
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kw: Any
@@ -123,4 +130,6 @@ class StudyAdmin(OwnedAdmin):
         )
 
     def why_it_stays(self, obj: Study) -> list[str]:
-        return ["The study is open. Close it first."] if obj.status == Study.Status.OPEN else []
+        if obj.status == Study.Status.OPEN:
+            return ["The study is open. Close it first."]
+        return ["Question sets were built from its drawings."] if obj.built_sets.exists() else []

@@ -43,11 +43,14 @@ class NewStudyForm(forms.ModelForm):
         widget=forms.RadioSelect,
         help_text="A starting point. Every setting can be changed until the study opens.",
     )
+    title = forms.CharField(
+        max_length=200, required=False, help_text="Judges see it. Empty for a neutral one."
+    )
     field_order = ["slug", "title", "chosen_sets", "protocol"]
 
     class Meta:
         model = Study
-        fields = ["slug", "title", "recruiter", "quota"]
+        fields = ["slug", "recruiter", "quota"]
 
 
 class DesignForm(forms.ModelForm):

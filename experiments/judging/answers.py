@@ -12,9 +12,16 @@ from agp_core.names import ASKS
 from agp_core.stats.exclusions import Conduct
 from experiments.judging.commits import commit, turn_to_write
 from experiments.judging.places import close_if_filled
+from experiments.judging.strokes import read_strokes
 from experiments.models import Judge, Trial
 
 MAX_NUMBER = 2**31 - 1
+
+ASKED_WHERE = {
+    "identification": "kind != 'drawing'",
+    "preference": "asks_preference",
+    "drawing": "kind = 'drawing'",
+}
 
 # Nearly every request is an answer, and building these queries through the ORM would cost
 # several times what running them does.
@@ -22,16 +29,17 @@ STORE = {
     ask: f"""
         UPDATE experiments_trial
         SET {ask} = %s, {ask}_ms = %s, answered_at = %s, focus_losses = focus_losses + %s
-        WHERE position = %s AND {ask} = '' {"AND asks_preference" if ask == "preference" else ""}
+        WHERE position = %s AND {ask} = '' AND {asked}
         AND judge_id = (
             SELECT id FROM experiments_judge WHERE token = %s AND status IN ('active', 'trouble')
         )"""
-    for ask in ASKS
+    for ask, asked in ASKED_WHERE.items()
 }
-ANY_OPEN = """
+OPEN = " OR ".join(f"{asked} AND {ask} = ''" for ask, asked in ASKED_WHERE.items())
+ANY_OPEN = f"""
     SELECT 1 FROM experiments_trial
     WHERE judge_id = (SELECT id FROM experiments_judge WHERE token = %s)
-    AND (identification = '' OR asks_preference AND preference = '')
+    AND ({OPEN})
     ORDER BY position DESC LIMIT 1"""
 
 
@@ -49,9 +57,11 @@ def read_answer(body: dict[str, Any]) -> Answer:
     ms, focus_losses = body.get("ms"), body.get("focus_losses", 0)
     if type(position) is not int or not 1 <= position <= MAX_NUMBER:
         raise InputError("position must be a whole number from 1.")
-    if ask not in ASKS:
-        raise InputError("ask must be identification or preference.")
-    if choice not in ("A", "B"):
+    if ask == "drawing":
+        choice = read_strokes(choice)
+    elif ask not in ASKS:
+        raise InputError("ask must be identification, preference or drawing.")
+    elif choice not in ("A", "B"):
         raise InputError("choice must be A or B.")
     if ms is not None and not (type(ms) in (int, float) and ms >= 0):
         raise InputError("ms must be a number from 0.")

@@ -23,7 +23,7 @@ from experiments.judging.state import latest_feedback, picture_at, state_of
 from experiments.judging.wording import PHRASES
 from experiments.models import Judge, Study
 
-MAX_BODY_BYTES = 10_000
+MAX_BODY_BYTES = 200_000
 MAX_PROBLEMS = 20
 
 Json = dict[str, Any]
@@ -57,13 +57,13 @@ def endpoint(method: str) -> Callable[[Callable[..., Json | HttpResponse]], View
     return decorate
 
 
-def read_body(request: HttpRequest, limit: int = MAX_BODY_BYTES) -> Json:
+def read_body(request: HttpRequest) -> Json:
     try:
-        body = json.loads(request.read(limit))
+        body = json.loads(request.read(MAX_BODY_BYTES))
     except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):
-        raise InputError(f"The body must be a JSON object of at most {limit:,} bytes.")
+        raise InputError(f"The body must be a JSON object of at most {MAX_BODY_BYTES:,} bytes.")
     return body
 
 

@@ -1,18 +1,19 @@
 """Joining a study, and leaving it."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils.crypto import constant_time_compare, get_random_string
 
 from experiments.judging.places import at_work, place_holders
 from experiments.judging.plans import least_filled_condition, plan_trials
 from experiments.judging.recruiters import Arrival
 from experiments.judging.refusal import Refusal
-from experiments.models import Judge, Study, Trial
+from experiments.models import Judge, QuestionSet, Study, Trial
 
 # What a flood of joins can store in one study. Joins that never answer make way for new ones.
 MAX_SILENT_RUNS = 3_000
 MAX_TRIALS = 2_000_000
+MAX_DRAWINGS = 50_000
 
 
 @transaction.atomic
@@ -54,6 +55,18 @@ def check_admission(study: Study, arrival: Arrival) -> None:
         raise Refusal("closed" if study.frozen else "not_open")
     if study.quota and place_holders(study, arrival.mode).count() >= study.quota:
         raise Refusal("full", 409)
+    if arrival.recruiter_id and _drew_for(study, arrival.recruiter_id):
+        raise Refusal("drew")
+
+
+def _drew_for(study: Study, recruiter_id: str) -> bool:
+    """Whoever drew for a set would know their own drawings in it."""
+    if study.collects_drawings:
+        return False
+    extras = [study.practice_set_id, study.control_set_id]
+    sets = QuestionSet.objects.filter(Q(studies=study) | Q(pk__in=extras))
+    drawers = Judge.objects.filter(study__in=sets.values("drawn_in"))
+    return drawers.filter(recruiter_id__iexact=recruiter_id).exists()
 
 
 def _pseudonym(mode: str) -> str:
@@ -64,11 +77,12 @@ def _pseudonym(mode: str) -> str:
 def _make_room(study: Study, mode: str, trials_each: int) -> None:
     runs = study.judges.filter(mode=mode)
     stored = runs.count()
-    if stored <= MAX_SILENT_RUNS and stored * trials_each <= MAX_TRIALS:
+    full = stored * trials_each > (MAX_DRAWINGS if study.collects_drawings else MAX_TRIALS)
+    if stored <= MAX_SILENT_RUNS and not full:
         return
     answered = Exists(Trial.objects.filter(judge=OuterRef("pk"), answered_at__isnull=False))
     silent = runs.filter(~answered, status__in=Judge.UNDER_WAY)
-    if stored * trials_each > MAX_TRIALS or silent.count() > MAX_SILENT_RUNS:
+    if full or silent.count() > MAX_SILENT_RUNS:
         expired = silent.exclude(at_work(study)).order_by("joined_at").first()
         if expired is None:
             raise Refusal("full", 429)

@@ -60,6 +60,7 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
         config,
         instructions=_html(study.instructions),
         debrief=_html(study.debrief),
+        draws=study.collects_drawings,
         quiz=[(item.question, item.options) for item in parse_quiz(study.quiz)],
     )
 

@@ -37,7 +37,10 @@ def plan_trials(judge: Judge, holders: QuerySet[Judge]) -> list[Trial]:
         pool = _least_answered(pool, holders, no_repeats=no_repeats)[:share]
     practice = _drawn(study.practice_set_id, study.practice_trials, seen=pool)
     controls = _drawn(study.control_set_id, study.control_trials, seen=pool + practice)
-    counted = _sided(pool, Trial.Kind.TEST) + _sided(controls, Trial.Kind.CONTROL)
+    if study.collects_drawings:
+        counted = [Trial(question_id=question.pk, kind=Trial.Kind.DRAWING) for question in pool]
+    else:
+        counted = _sided(pool, Trial.Kind.TEST) + _sided(controls, Trial.Kind.CONTROL)
     trials = _shuffled(_sided(practice, Trial.Kind.PRACTICE)) + _shuffled(counted)
     for position, trial in enumerate(trials, start=1):
         trial.judge, trial.position = judge, position
@@ -67,7 +70,7 @@ def _least_answered(
     pool: list[Candidate], holders: QuerySet[Judge], *, no_repeats: bool
 ) -> list[Candidate]:
     """The sets take turns, each offering its least-answered question."""
-    trials = Trial.objects.filter(judge__in=holders)
+    trials = Trial.objects.filter(judge__in=holders, rejected=False)
     answered = Counter(dict(trials.values_list("question").annotate(Count("pk"))))
     by_set: dict[int, deque[Candidate]] = defaultdict(deque)
     for question in sorted(pool, key=lambda question: answered[question.pk]):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.urls import reverse
 
 from experiments.judging.answers import finish
@@ -14,7 +15,7 @@ INLINE_BYTES = 1_500_000
 TRIAL_FIELDS = (
     *("position", "kind", "machine_side", "asks_preference", "identification", "preference"),
     *("question", "question__task", "question__references", "question__set_size"),
-    "question__picture_bytes",
+    *("question__picture_bytes", "answered"),
 )
 
 
@@ -23,7 +24,8 @@ def state_of(judge: Judge) -> dict[str, Any]:
         return _ended(judge, "screened_out", "screened_out")
     if judge.status == Judge.Status.WITHDRAWN:
         return _ended(judge, "withdrawn", "declined")
-    trials = list(judge.trials.order_by("position").values_list(*TRIAL_FIELDS, named=True))
+    ordered = judge.trials.annotate(answered=Q(answered_at__isnull=False)).order_by("position")
+    trials = list(ordered.values_list(*TRIAL_FIELDS, named=True))
     waiting = [trial for trial in trials if _asks(trial)]
     if not waiting:
         if judge.status != Judge.Status.FINISHED:
@@ -33,7 +35,7 @@ def state_of(judge: Judge) -> dict[str, Any]:
         "done": False,
         "total": len(trials),
         "practice": sum(trial.kind == Trial.Kind.PRACTICE for trial in trials),
-        "started": any(trial.identification for trial in trials),
+        "started": any(trial.answered for trial in trials),
         "quiz": {"passed": judge.quiz_passed, "failures": judge.quiz_failures},
         "trials": _shown(judge, waiting),
     }
@@ -44,6 +46,8 @@ def _ended(judge: Judge, ending: str, way: str) -> dict[str, Any]:
 
 
 def _asks(trial: Any) -> list[str]:
+    if trial.kind == Trial.Kind.DRAWING:
+        return [] if trial.answered else ["drawing"]
     asks = [] if trial.identification else ["identification"]
     return [*asks, "preference"] if trial.asks_preference and not trial.preference else asks
 
@@ -51,6 +55,8 @@ def _asks(trial: Any) -> list[str]:
 def _role(place: str, machine_side: str) -> str:
     if place == "reference":
         return Picture.Role.REFERENCE
+    if not machine_side:
+        return ""  # Someone who draws sees the references and nothing else.
     return Picture.Role.MACHINE if place.upper() == machine_side else Picture.Role.HUMAN
 
 
@@ -63,8 +69,9 @@ def _shown(judge: Judge, trials: list[Any]) -> list[dict[str, Any]]:
     pictures, home = pictures_of(inline), reverse("run", args=[judge.token])
 
     def urls(trial: Any, place: str) -> list[str]:
-        if trial.question in inline:
-            return list(map(data_url, pictures[trial.question, _role(place, trial.machine_side)]))
+        role = _role(place, trial.machine_side)
+        if trial.question in inline or not role:
+            return list(map(data_url, pictures[trial.question, role]))
         count = trial.question__references if place == "reference" else trial.question__set_size
         return [f"{home}pictures/{trial.position}/{place}/{index}" for index in range(count)]
 

@@ -29,6 +29,15 @@ PHRASES = {
     "preference_alphabet": "Which set does a better job of inventing characters for this alphabet?",
     "preference_unconstrained": "Which set does a better job of inventing new characters?",
     "keys": "Click a set, or press A or B, or ← or →.",
+    "draw_exemplars": "Copy this character",
+    "draw_alphabet": "Invent a new character for this alphabet",
+    "draw_unconstrained": "Invent a new character",
+    "pad": "Drawing area",
+    "undo": "Undo",
+    "clear": "Clear",
+    "next": "Next",
+    "pad_empty": "Nothing is drawn yet. Please draw in the square first.",
+    "pad_full": "The drawing is too long. Undo a stroke or clear it to draw more.",
     "feedback_title": "Your score",
     "feedback": "You found the computer in {correct} of the last {total} rounds.",
     "loading": "Loading…",
@@ -57,6 +66,7 @@ PHRASES = {
     "not_open": "This study has not opened yet.",
     "closed": "This study has closed. Thank you for your interest.",
     "full": "All places are taken at the moment. Please try again later.",
+    "drew": "You drew for this study, so you cannot also judge it. Thank you for helping.",
     "missing_id": "This link lacks your participant ID. Please open the study from the site "
     "that recruited you.",
     "unfilled_id": "This link holds a placeholder instead of a participant ID, so it is a preview "

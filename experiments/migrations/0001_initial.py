@@ -349,6 +349,15 @@ class Migration(migrations.Migration):
                         verbose_name="Short name",
                     ),
                 ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("judging", "Judging"), ("drawing", "Drawing")],
+                        default="judging",
+                        editable=False,
+                        max_length=7,
+                    ),
+                ),
                 ("title", models.CharField(help_text="Judges see it.", max_length=200)),
                 (
                     "status",
@@ -677,6 +686,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddField(
+            model_name="questionset",
+            name="drawn_in",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="built_sets",
+                to="experiments.study",
+            ),
+        ),
+        migrations.AddField(
             model_name="judge",
             name="study",
             field=models.ForeignKey(
@@ -720,17 +740,21 @@ class Migration(migrations.Migration):
                             ("test", "Test"),
                             ("control", "Control"),
                             ("practice", "Practice"),
+                            ("drawing", "Drawing"),
                         ],
                         default="test",
                         max_length=8,
                     ),
                 ),
-                ("machine_side", models.CharField(max_length=1)),
+                ("machine_side", models.CharField(blank=True, max_length=1)),
                 ("asks_preference", models.BooleanField(default=True)),
                 ("identification", models.CharField(blank=True, max_length=1)),
                 ("preference", models.CharField(blank=True, max_length=1)),
                 ("identification_ms", models.PositiveIntegerField(blank=True, null=True)),
                 ("preference_ms", models.PositiveIntegerField(blank=True, null=True)),
+                ("drawing", models.TextField(blank=True)),
+                ("drawing_ms", models.PositiveIntegerField(blank=True, null=True)),
+                ("rejected", models.BooleanField(default=False)),
                 ("focus_losses", models.PositiveIntegerField(default=0)),
                 ("answered_at", models.DateTimeField(blank=True, null=True)),
                 (
@@ -748,6 +772,58 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="trials",
                         to="experiments.question",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tryout",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("image", models.BinaryField()),
+                ("corpus_name", models.CharField(max_length=100)),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="experiments.corpus",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Panel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=16)),
+                ("generator", models.CharField(blank=True, max_length=100)),
+                ("result", models.JSONField(default=dict)),
+                (
+                    "tryout",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="panels",
+                        to="experiments.tryout",
                     ),
                 ),
             ],

@@ -2,6 +2,7 @@ from experiments.models.jobs import Rehearsal, Worker
 from experiments.models.judging import BonusList, Judge, Problem, Trial
 from experiments.models.stimuli import BplLibrary, Corpus, Picture, Question, QuestionSet
 from experiments.models.studies import Condition, Study
+from experiments.models.tryouts import Panel, Tryout
 
 __all__ = [
     "BonusList",
@@ -9,6 +10,7 @@ __all__ = [
     "Condition",
     "Corpus",
     "Judge",
+    "Panel",
     "Picture",
     "Problem",
     "Question",
@@ -16,5 +18,6 @@ __all__ = [
     "Rehearsal",
     "Study",
     "Trial",
+    "Tryout",
     "Worker",
 ]

@@ -80,17 +80,22 @@ class Trial(models.Model):
         TEST = "test"
         CONTROL = "control"
         PRACTICE = "practice"
+        DRAWING = "drawing"
 
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="trials", db_index=False)
     position = models.PositiveIntegerField()
     question = models.ForeignKey(Question, models.PROTECT, related_name="trials")
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.TEST)
-    machine_side = models.CharField(max_length=1)
+    machine_side = models.CharField(max_length=1, blank=True)
     asks_preference = models.BooleanField(default=True)
     identification = models.CharField(max_length=1, blank=True)
     preference = models.CharField(max_length=1, blank=True)
     identification_ms = models.PositiveIntegerField(null=True, blank=True)
     preference_ms = models.PositiveIntegerField(null=True, blank=True)
+    # Strokes as JSON: lists of [x, y, ms], in pixels of a 105×105 canvas with y downwards.
+    drawing = models.TextField(blank=True)
+    drawing_ms = models.PositiveIntegerField(null=True, blank=True)
+    rejected = models.BooleanField(default=False)
     focus_losses = models.PositiveIntegerField(default=0)
     answered_at = models.DateTimeField(null=True, blank=True)
 

@@ -50,6 +50,10 @@ class QuestionSet(Owned):
     # A background job's input and failure. A job with no corpus row uses a built-in corpus.
     corpus = models.ForeignKey(Corpus, models.PROTECT, null=True, blank=True)
     recipe = models.JSONField(default=dict, blank=True)
+    # The drawing study that the human side comes from. Its participants cannot judge this set.
+    drawn_in = models.ForeignKey(
+        "Study", models.PROTECT, null=True, blank=True, related_name="built_sets"
+    )
     error = models.TextField(blank=True)
     audit = models.JSONField(default=dict, blank=True)
 

@@ -31,6 +31,10 @@ def return_field(ending: str) -> "models.CharField[str, str]":
 
 
 class Study(Owned):
+    class Kind(models.TextChoices):
+        JUDGING = "judging"
+        DRAWING = "drawing"
+
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -48,6 +52,7 @@ class Study(Owned):
         SONA = "sona", "SONA"
 
     slug = models.SlugField("Short name", unique=True, help_text="The last part of the link.")
+    kind = models.CharField(max_length=7, choices=Kind, default=Kind.JUDGING, editable=False)
     title = models.CharField(max_length=200, help_text="Judges see it.")
     status = models.CharField(max_length=6, choices=Status, default=Status.DRAFT, editable=False)
     opened_at = models.DateTimeField(null=True, editable=False)
@@ -164,6 +169,14 @@ class Study(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:study_overview", args=[self.pk])
+
+    def get_results_url(self) -> str:
+        page = "admin:study_drawings" if self.collects_drawings else "admin:study_analytics"
+        return reverse(page, args=[self.pk])
+
+    @property
+    def collects_drawings(self) -> bool:
+        return self.kind == self.Kind.DRAWING
 
     @property
     def frozen(self) -> bool:

@@ -25,7 +25,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from agp_core.errors import InputError
-from experiments.models import Corpus, QuestionSet, Rehearsal, Study, Worker
+from experiments.models import Corpus, Panel, QuestionSet, Rehearsal, Study, Worker
 
 FILE = "backup"
 KEPT_APPS = ("contenttypes", "auth", "admin", "experiments")
@@ -142,6 +142,7 @@ def _copy(source: str, target: str) -> dict[str, int]:
         for statement in operations.sequence_reset_sql(no_style(), kept):
             cursor.execute(statement)
         Rehearsal.objects.using(target).filter(passed=None).delete()
+        Panel.objects.using(target).filter(result={}).delete()
     return counts
 
 

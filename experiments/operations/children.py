@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+from importlib import import_module
 from threading import Thread
 from typing import Any
 
@@ -21,16 +22,20 @@ def web_application() -> Any:
 
 def job_worker(worker_id: str, queue: str) -> None:
     _end_with_parent()
-    _let_judges_go_first()
+    os.environ["OMP_NUM_THREADS"] = "1"  # One core for each worker.
+    quick = queue == "quick"
+    _let_judges_go_first(quick=quick)
     django.setup()
-    options = {"interval": 0.5, "startup_delay": False, "reload": False, "verbosity": 0}
-    call_command("db_worker", worker_id=worker_id, queue_name=queue, **options)
+    if quick:
+        import_module("experiments.tryouts.panels").warm_up()
+    options = {"interval": 0.15 if quick else 0.5, "startup_delay": False, "reload": False}
+    call_command("db_worker", worker_id=worker_id, queue_name=queue, verbosity=0, **options)
 
 
-def _let_judges_go_first() -> None:
+def _let_judges_go_first(*, quick: bool) -> None:
     if sys.platform != "win32":
-        os.nice(10)
-    if sys.platform == "linux":
+        os.nice(5 if quick else 10)
+    if sys.platform == "linux" and not quick:
         # A nice process still finishes its time slice first, which slows every commit.
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 

@@ -12,13 +12,17 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django_tasks_db.models import DBTaskResult
 
-from experiments.models import Rehearsal, Worker
+from experiments.models import Worker
 from experiments.models.jobs import HEARTBEAT
 from experiments.operations.children import job_worker
-from experiments.rehearsal.tasks import run_rehearsal
-from experiments.sets.generation import enqueue_missing_work
+from experiments.rehearsal.tasks import fail_rehearsal, run_rehearsal
+from experiments.sets.generation import cause_of, enqueue_missing_work
+from experiments.tryouts.tasks import fail_panel, fill_panel
 
 logger = logging.getLogger(__name__)
+
+# Someone is watching these tasks, and is told of a failure at once.
+NOT_RETRIED = {run_rehearsal.module_path: fail_rehearsal, fill_panel.module_path: fail_panel}
 
 
 class Child:
@@ -39,7 +43,9 @@ class Child:
 
 @contextmanager
 def running_job_workers(count: int) -> Iterator[None]:
-    children, stop = [Child("default") for _ in range(count)], Event()
+    """`count` workers for long jobs, and one more so that the Try it page never waits for them."""
+    queues = ["default"] * count + ["quick"] if count else []
+    children, stop = list(map(Child, queues)), Event()
 
     def supervise() -> None:
         while children and not stop.wait(HEARTBEAT.total_seconds()):
@@ -87,9 +93,8 @@ def tidy_up() -> None:
     for job in running:
         if job.worker_ids[-1] not in alive:
             job.set_failed(RuntimeError("The worker stopped. It may have run out of memory."))
-    for job in DBTaskResult.objects.failed().filter(task_path=run_rehearsal.module_path):
-        unfinished = Rehearsal.objects.filter(pk=job.args_kwargs["args"][0], passed=None)
-        unfinished.update(passed=False, report=job.traceback.strip().splitlines()[-1])
+    for job in DBTaskResult.objects.failed().filter(task_path__in=NOT_RETRIED):
+        NOT_RETRIED[job.task_path](job.args_kwargs["args"][0], cause_of(job))
         job.delete()
     DBTaskResult.objects.successful().delete()
     Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()

@@ -32,7 +32,7 @@ class Bot:
     finished: bool = False
     reloads: int = 0
     double_clicks: int = 0
-    acknowledged: dict[tuple[int, str], str] = field(default_factory=dict)
+    acknowledged: dict[tuple[int, str], Any] = field(default_factory=dict)
     answer_seconds: list[float] = field(default_factory=list)
 
     @property
@@ -63,12 +63,14 @@ class Bot:
         trials = self._call(f"{self.url}state").json()["trials"]
         return [(trial["position"], ask) for trial in trials for ask in trial["asks"]]
 
-    def _choice(self, ask: str, kind: str, machine_side: str) -> str:
-        """Attentive on controls, `accuracy` on the rest, and no preference."""
+    def _choice(self, ask: str, kind: str, machine_side: str) -> Any:
+        """Attentive on controls, `accuracy` on the rest, no preference, and scribbles."""
+        if ask == "drawing":
+            return [[[self.rng.randint(9, 96), self.rng.randint(9, 96), ms] for ms in range(5)]]
         chance = 0.5 if ask == "preference" else 1 if kind == "control" else self.accuracy
         return machine_side if self.rng.random() < chance else OTHER[machine_side]
 
-    def _answer(self, position: int, ask: str, choice: str) -> None:
+    def _answer(self, position: int, ask: str, choice: Any) -> None:
         time.sleep(self.pace * self.rng.uniform(0.5, 1.5))
         ms = round(self.rng.lognormvariate(8, 0.4))
         answer = {"position": position, "ask": ask, "choice": choice, "ms": ms}
@@ -78,7 +80,8 @@ class Bot:
         self.acknowledged[position, ask] = choice
         if self.rng.random() < DOUBLE_CLICK_CHANCE:
             self.double_clicks += 1
-            self._call(f"{self.url}answers", answer | {"choice": OTHER[choice]})
+            other = choice * 2 if ask == "drawing" else OTHER[choice]
+            self._call(f"{self.url}answers", answer | {"choice": other})
 
     def _call(self, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
         """Like the judge's page, keep trying while the server is away or full."""

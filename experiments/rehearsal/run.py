@@ -1,5 +1,6 @@
 """Running a rehearsal, and checking every acknowledged answer against the database."""
 
+import json
 import random
 from collections import Counter
 from collections.abc import Callable
@@ -109,10 +110,11 @@ def _answer_key(token: str) -> dict[int, tuple[str, str]]:
 
 def _compare(study: Study, bots: list[Bot]) -> list[str]:
     trials = Trial.objects.filter(judge__study=study, judge__mode=Judge.Mode.SIMULATED)
+    asks = (*ASKS, "drawing")
     stored = {
-        (token, position, ask): choice
-        for token, position, *choices in trials.values_list("judge__token", "position", *ASKS)
-        for ask, choice in zip(ASKS, choices, strict=True)
+        (token, position, ask): json.loads(choice) if choice and ask == "drawing" else choice
+        for token, position, *choices in trials.values_list("judge__token", "position", *asks)
+        for ask, choice in zip(asks, choices, strict=True)
     }
     wrong = sum(
         stored.get((bot.token, *place)) != choice

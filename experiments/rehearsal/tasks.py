@@ -18,6 +18,10 @@ def run_rehearsal(rehearsal_id: int) -> None:
         connect = connector(settings.SITE_URL)
         outcome = rehearse(asked.study, connect, judges=asked.judges, accuracy=asked.accuracy)
     except InputError as error:
-        waiting.update(passed=False, report=str(error))
+        fail_rehearsal(rehearsal_id, str(error))
     else:
         waiting.update(passed=not outcome.faults, report=str(outcome))
+
+
+def fail_rehearsal(rehearsal_id: int, cause: str) -> None:
+    Rehearsal.objects.filter(pk=rehearsal_id, passed=None).update(passed=False, report=cause)

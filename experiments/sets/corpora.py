@@ -42,11 +42,9 @@ def open_unstored(spec: str, progress: Progress | None = None) -> Corpus:
 
 
 @lru_cache(maxsize=2)
-def corpus_for(generating: models.QuestionSet) -> Corpus:
-    """A worker opens a set's corpus once, not for every question."""
-    if generating.corpus_id:
-        return load_corpus(generating.corpus_id)
-    return open_unstored(generating.origin["corpus"])
+def corpus_for_job(pk: int | None, name: str) -> Corpus:
+    """The stored corpus, or else the built-in one. A worker opens it once for many jobs."""
+    return load_corpus(pk) if pk else open_unstored(name)
 
 
 def resolve_corpus(spec: str) -> Corpus:

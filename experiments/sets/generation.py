@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import islice
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -15,6 +16,7 @@ from django_tasks_db.models import DBTaskResult
 from agp_core.questions.values import Recipe
 from experiments.models import Corpus, QuestionSet
 from experiments.sets import tasks
+from experiments.sets.libraries import pin_library
 from experiments.sets.naming import check_name
 
 Status = QuestionSet.Status
@@ -27,15 +29,20 @@ def start_generating(
     name: str, corpus: Corpus | str, recipe: Recipe, owner: User | None = None
 ) -> QuestionSet:
     """Queue a set from a stored corpus, or from a built-in one by name."""
-    stored = QuestionSet.objects.create(
-        name=check_name(QuestionSet, name),
+    recipe = pin_library(recipe)
+    return queue_set(
+        name,
         owner=owner,
-        status=Status.GENERATING,
         size=recipe.total,
         origin=recipe.origin(str(corpus)),
         corpus=corpus if isinstance(corpus, Corpus) else None,
         recipe=asdict(recipe),
     )
+
+
+def queue_set(name: str, **fields: Any) -> QuestionSet:
+    name = check_name(QuestionSet, name)
+    stored = QuestionSet.objects.create(name=name, status=Status.GENERATING, **fields)
     _continue_generating(stored.pk)
     return stored
 
@@ -82,6 +89,10 @@ def _continue_auditing(set_id: int) -> None:
         waiting.update(audit={"error": error})
 
 
+def cause_of(failed: DBTaskResult) -> str:
+    return failed.traceback.strip().splitlines()[-1]
+
+
 def _jobs(task: Task, set_id: int) -> QuerySet[DBTaskResult]:
     return DBTaskResult.objects.filter(task_path=task.module_path, args_kwargs__args__0=set_id)
 
@@ -97,7 +108,7 @@ def _enqueue(task: Task, set_id: int, wanted: Iterable[tuple[int, ...]]) -> str:
             continue
         failures[arguments] += 1
         if failures[arguments] == ATTEMPTS:
-            return f"Gave up after {ATTEMPTS} attempts. {job.traceback.strip().splitlines()[-1]}"
+            return f"Gave up after {ATTEMPTS} attempts. {cause_of(job)}"
     for arguments in islice(wanted, QUEUED_PER_SET):
         if arguments not in in_hand:
             task.enqueue(*arguments)

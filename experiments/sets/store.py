@@ -8,7 +8,7 @@ from django.db import transaction
 
 from agp_core.errors import InputError
 from agp_core.questions import values
-from experiments.models import Picture, Question, QuestionSet
+from experiments.models import Picture, Question, QuestionSet, Study
 from experiments.sets.naming import check_name
 from experiments.sets.pictures import pictures_of
 
@@ -22,10 +22,13 @@ def find_set(name: str) -> QuestionSet:
 
 
 @transaction.atomic
-def store_set(made: values.QuestionSet, name: str, owner: User | None = None) -> QuestionSet:
+def store_set(
+    made: values.QuestionSet, name: str, owner: User | None = None, *, drawn_in: Study | None = None
+) -> QuestionSet:
     stored = QuestionSet.objects.create(
         name=check_name(QuestionSet, name),
         owner=owner,
+        drawn_in=drawn_in,
         origin=made.origin,
         size=len(made.questions),
     )

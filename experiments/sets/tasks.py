@@ -4,7 +4,7 @@ from django.db import transaction
 from django_tasks import task
 
 from agp_core.errors import InputError
-from agp_core.questions.values import Recipe
+from agp_core.questions.values import Question, Recipe
 from experiments.models import QuestionSet
 from experiments.sets.store import load_set, store_questions
 
@@ -13,16 +13,12 @@ Status = QuestionSet.Status
 
 @task()
 def generate_question(set_id: int, position: int) -> None:
-    from agp_core.questions.build import make_question
-    from experiments.sets.corpora import corpus_for
-
     generating = QuestionSet.objects.filter(pk=set_id, status=Status.GENERATING)
     stored = generating.first()
     if stored is None or stored.questions.filter(position=position).exists():
         return
-    recipe = Recipe(**stored.recipe | {"tasks": tuple(stored.recipe["tasks"])})
     try:
-        question = make_question(corpus_for(stored), recipe, position)
+        question = _question(stored, position)
     except InputError as error:
         generating.update(status=Status.FAILED, error=str(error))
         return
@@ -33,6 +29,19 @@ def generate_question(set_id: int, position: int) -> None:
             store_questions(stored, {position: question})
             if stored.questions.count() == stored.size:
                 generating.update(status=Status.READY, corpus=None)
+
+
+def _question(stored: QuestionSet, position: int) -> Question:
+    from agp_core.questions.build import make_question
+    from experiments.collecting.questions import collected_question
+    from experiments.sets.corpora import corpus_for_job
+    from experiments.sets.libraries import attach_library
+
+    if stored.drawn_in_id:
+        return collected_question(stored.recipe, position)
+    recipe = Recipe(**stored.recipe | {"tasks": tuple(stored.recipe["tasks"])})
+    corpus = corpus_for_job(stored.corpus_id, stored.origin["corpus"])
+    return make_question(corpus, attach_library(recipe), position)
 
 
 @task(priority=10)

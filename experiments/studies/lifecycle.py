@@ -76,7 +76,7 @@ def close_study(study: Study) -> None:
 def copy_study(study: Study, slug: str, owner: User | None) -> Study:
     """A new draft with the same design, but no judges, and codes and return links of its own."""
     design = {field: getattr(study, field) for field in (*DESIGN_FIELDS, *QUOTA_FIELDS)}
-    return create_study(slug, list(study.sets.all()), owner=owner, **design)
+    return create_study(slug, list(study.sets.all()), owner=owner, kind=study.kind, **design)
 
 
 def erase_judge(study: Study, who: str) -> str:

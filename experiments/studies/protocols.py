@@ -42,6 +42,27 @@ Which set should you choose?
 * The one that the computer made
 """
 
+DRAWING_CONSENT = """\
+You are invited to take part in a study of handwriting. You will draw characters with your mouse,
+finger or pen.
+
+- **What we record:** the path and timing of each stroke, how often you switch away from the page,
+  any technical errors, and the ID that the recruiting site gave you, if there is one. We do not
+  record your name or your IP address.
+- **What happens to it:** your drawings may be shown to other people and published, without that ID.
+- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your
+  drawings. Copies that were already put into another study stay there.
+
+By agreeing you confirm that you are at least 18 years old and wish to take part.
+"""
+DRAWING_INSTRUCTIONS = """\
+In each round you draw one character in a square. You will be asked to copy a character, to invent
+one that fits an alphabet, or to invent one freely.
+
+Draw as you would write by hand, and fill a good part of the square. An invented character should
+be new: not one that is shown, and not a letter that you know.
+"""
+
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "agp": {
         "assignment": "within",
@@ -62,9 +83,18 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
             "see your score."
         ),
     },
+    "drawing": {
+        "kind": "drawing",
+        "title": "Draw some characters",
+        "ask_preference": False,
+        "consent": DRAWING_CONSENT,
+        "instructions": DRAWING_INSTRUCTIONS,
+        "debrief": "All your drawings are saved. They will be compared with a computer's.",
+    },
 }
 DESCRIPTIONS = {
     "agp": "AGP: every question of every set; identification, then preference; no feedback",
     "lake": "Lake: one set a judge; 50 identifications; a quiz; a score after every 10",
+    "drawing": "Collect drawings: people get the prompts that one set's generator got",
 }
 TITLE = "Human or computer?"

@@ -36,6 +36,9 @@ def faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
     for each in filter(None, [*sets, study.practice_set, study.control_set]):
         if each.status != QuestionSet.Status.READY:
             yield f"The set “{each}” is not complete: its status is {each.status}."
+    judged = study.ask_preference or study.feedback_every or study.practice_set or study.control_set
+    if study.collects_drawings and (len(sets) > 1 or judged):
+        yield "A drawing study takes one set, and no preference, feedback, practice or controls."
     yield from _extra_trial_faults(study, sets)
     try:
         parse_quiz(study.quiz)
@@ -79,6 +82,8 @@ def recruiting_faults(study: Study) -> Iterator[str]:
 
 def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
     """What a researcher should know before paying judges."""
+    if study.collects_drawings:
+        return
     if study.assignment == Study.Assignment.WITHIN and repeats_a_human_side(sets):
         yield (
             "Some questions have the same human drawings, and a judge who meets them twice can "

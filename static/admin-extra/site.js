@@ -1,7 +1,5 @@
 // Copy buttons, and parts of a page that keep themselves up to date.
 
-const REFRESH_MS = 2000;
-
 document.addEventListener("click", async ({ target }) => {
   const source = document.getElementById(target.dataset?.copy);
   if (!source) return;
@@ -22,6 +20,6 @@ async function refresh(live) {
 
 const live = document.querySelector("[data-live]");
 while (live) {
-  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  await new Promise((resolve) => setTimeout(resolve, live.dataset.every ?? 2000));
   if (!document.hidden && !live.querySelector(":focus-visible")) await refresh(live).catch(() => {});
 }

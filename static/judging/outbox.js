@@ -3,7 +3,7 @@
 import { Refusal, report, request } from "./network.js";
 import { memory } from "./page.js";
 
-/** @typedef {{position: number, ask: string, choice: string, ms: number, focus_losses: number}} Answer */
+/** @typedef {{position: number, ask: string, choice: string | number[][][], ms: number, focus_losses: number}} Answer */
 
 const PREFIX = `answer:${location.pathname}:`;
 let queue = Promise.resolve();

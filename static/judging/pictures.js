@@ -58,13 +58,17 @@ function setGrid(element, { columns, size }) {
   element.style.setProperty("--size", `${size}px`);
 }
 
+/** @param {HTMLElement} strip */
+export function fitReferences(strip) {
+  const count = strip.childElementCount;
+  const across = strip.closest("section").clientWidth - CARD.width;
+  const grid = bestGrid(count, across, innerHeight * (count > 1 ? 0.2 : 0.15));
+  setGrid(strip, { ...grid, size: Math.min(grid.size, 130) });
+}
+
 export function fit() {
   if ($("trial").hidden) return;
-  const references = $("reference").childElementCount;
-  const across = $("trial").clientWidth - CARD.width;
-  const strip = bestGrid(references, across, innerHeight * (references > 1 ? 0.2 : 0.15));
-  setGrid($("reference"), { ...strip, size: Math.min(strip.size, 130) });
-
+  fitReferences($("reference"));
   const count = $("side-a").querySelectorAll("img").length;
   const { clientWidth: width, clientHeight: height } = $("stage");
   const beside = bestGrid(count, (width - GAP) / 2 - CARD.width, height - CARD.height);

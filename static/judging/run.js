@@ -7,6 +7,7 @@ import { $, config, memory, next, say, show, showEnding } from "./page.js";
 import { load } from "./pictures.js";
 import { runTrial } from "./trial.js";
 
+const present = $("prompt") ? (await import("./prompt.js")).runPrompt : runTrial;
 const BEGUN = `begun:${location.pathname}`;
 
 /** Wait for `work`, saying so only if it takes long enough to notice. */
@@ -67,7 +68,7 @@ async function runTrials(state) {
     const pictures = await patiently(load(trial), "loading");
     trials.slice(0, 2).forEach(load);
     showProgress(trial.position, state);
-    await runTrial(trial, pictures);
+    await present(trial, pictures);
   }
   $("progress").value = total;
   await giveFeedback(total - practice);

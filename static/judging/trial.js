@@ -1,5 +1,6 @@
 // Showing one trial and collecting its answers.
 
+import { startClock } from "./clock.js";
 import { send } from "./outbox.js";
 import { $, say, show } from "./page.js";
 import { fit } from "./pictures.js";
@@ -11,7 +12,6 @@ const sides = [$("side-a"), $("side-b")];
 
 /** Takes the choice for the ask on screen. @type {((choice: string) => void) | null} */
 let choose = null;
-let focusLosses = 0;
 
 function listen(listener) {
   choose = listener;
@@ -35,12 +35,11 @@ export async function runTrial(trial, pictures) {
 }
 
 async function answer() {
-  const shownAt = performance.now();
-  focusLosses = 0;
+  const readClock = startClock();
   listen(null);
   const choice = await new Promise((resolve) => setTimeout(listen, SETTLE_MS, resolve));
   listen(null);
-  return { choice, ms: Math.round(performance.now() - shownAt), focus_losses: focusLosses };
+  return { choice, ...readClock() };
 }
 
 for (const side of sides) {
@@ -57,4 +56,3 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!event.repeat) choose?.(KEYS[key]);
 });
-addEventListener("blur", () => focusLosses++);

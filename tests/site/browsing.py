@@ -35,3 +35,26 @@ def log_in(page, username, password):
     page.fill("#id_username", username)
     page.fill("#id_password", password)
     page.click("[type=submit]")
+
+
+def draw(page, strokes, touch=False):
+    """Trace strokes, given in canvas pixels, on the pad."""
+    expect(page.locator(".pad svg")).to_be_visible()
+    box, screen = page.locator(".pad svg").bounding_box(), page.context.new_cdp_session(page)
+    scale = box["width"] / 105
+    for stroke in strokes:
+        first, *rest = (
+            {"x": box["x"] + x * scale, "y": box["y"] + y * scale} for x, y, _ in stroke
+        )
+        if touch:
+            steps = [("Start", [first]), *(("Move", [point]) for point in rest), ("End", [])]
+            for step, points in steps:
+                screen.send(
+                    "Input.dispatchTouchEvent", {"type": f"touch{step}", "touchPoints": points}
+                )
+        else:
+            page.mouse.move(**first)
+            page.mouse.down()
+            for point in rest:
+                page.mouse.move(**point, steps=5)
+            page.mouse.up()

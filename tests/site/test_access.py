@@ -20,7 +20,7 @@ def private_urls(study, question_set, owner):
     judge = Run(study).finish().judge
     bonuses = payments.make_bonus_list(study, each=Decimal(1), per_correct=Decimal(0))
     corpus = Corpus.objects.create(name="own", owner=owner, alphabets=1, characters=1, drawings=1)
-    others = {"name": judge.name, "list_id": bonuses.pk}
+    others = {"judge_pk": judge.pk, "format_name": "csv", "name": judge.name, "list_id": bonuses.pk}
     urls = []
     for thing in (study, question_set, corpus):
         values = others | {"pk": thing.pk, "object_id": thing.pk}

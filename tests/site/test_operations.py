@@ -92,7 +92,8 @@ import time
 while Question.objects.filter(question_set__name="queued").count() < {}: time.sleep(0.01)
 """
     ready.python(made.format(3))
-    (worker,) = [child for child in supervisor.children() if child.nice() > supervisor.nice()]
+    worker = max(supervisor.children(), key=psutil.Process.nice)
+    assert worker.nice() > supervisor.nice()
     worker.kill()
     ready.python(made.format(90))
     ready.run("export_set", "queued", "--out", tmp_path / "out.zip")
@@ -115,7 +116,7 @@ def test_two_servers_and_two_workers_share_only_the_database(ready, tmp_path):
         assert len(runs) == 7
         assert all(httpx.get(f"{url}{run}state").json()["trials"] for url in urls for run in runs)
         status = "print(QuestionSet.objects.get(name='queued').status, Worker.objects.count())"
-        wait_for(lambda: other.python(status) == "ready 2")
+        wait_for(lambda: other.python(status) == "ready 4")
 
 
 def test_a_backup_made_while_judges_answer_restores_on_either_database(ready, tmp_path):

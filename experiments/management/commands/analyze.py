@@ -62,7 +62,7 @@ class Command(TuringCommand):
         from experiments.database import prepare_database
 
         prepare_database()
-        study = find_study(source)
+        study = find_study(source, kind="judging")
         if not simulated and only_simulated(study):
             self.stderr.write("This study has only simulated judges. Add --simulated to see them.")
         return response_table(study, simulated=simulated, dated=False)

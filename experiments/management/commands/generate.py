@@ -37,13 +37,14 @@ class Command(TuringCommand):
         from agp_core.questions.archive import write_set
         from agp_core.questions.build import make_set
         from experiments.sets.corpora import resolve_corpus
+        from experiments.sets.libraries import resolve_library
 
         if out is None:
             prepare_database()
             name, owner = check_name(QuestionSet, name), find_owner(options["owner"])
         elif out.is_dir() or not out.parent.is_dir():
             raise InputError(f"{out}: --out must name a file in a folder that exists.")
-        corpus, recipe = resolve_corpus(options["corpus"]), _recipe(options)
+        corpus, recipe = resolve_corpus(options["corpus"]), resolve_library(_recipe(options))
         with progress_bar("question") as progress:
             made = make_set(corpus, recipe, workers=options["workers"], progress=progress)
         if out is None:

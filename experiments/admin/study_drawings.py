@@ -1,0 +1,90 @@
+"""Reviewing a drawing study's drawings, downloading them, and building a set from them."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from experiments.admin.pages import (
+    file_download,
+    refusals_as_messages,
+    refusals_on,
+    researcher,
+    study_page,
+    visible_study,
+)
+from experiments.admin.study_forms import usable_sets
+from experiments.collecting.drawings import accepted, drawings_of, export_drawings, svg_path
+from experiments.collecting.sets import start_building
+from experiments.models import Trial
+from experiments.sets.pictures import data_url, pictures_of
+
+DRAWINGS_PER_PAGE = 200
+
+
+class BuildForm(forms.Form):
+    name = forms.CharField(label="Name of the new set", max_length=100)
+    machine = forms.ModelChoiceField(
+        None,
+        label="Machine side from",
+        empty_label=None,
+        help_text="Any set with the very same references.",
+    )
+
+
+def drawings(request: HttpRequest, pk: int) -> HttpResponse:
+    study = visible_study(request, pk, kind="drawing")
+    form = BuildForm(request.POST or None, initial={"machine": study.sets.get()})
+    form.fields["machine"].queryset = usable_sets(researcher(request), study)  # type: ignore[attr-defined]
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(start_building(study, owner=researcher(request), **form.cleaned_data))
+    listed = Paginator(drawings_of(study), DRAWINGS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"listed": listed, "prompts": _by_prompt(list(listed)), "form": form}
+    return study_page(request, study, "drawings", accepted=accepted(study).count(), **context)
+
+
+def _by_prompt(trials: list[Trial]) -> list[tuple[Any, ...]]:
+    pictures = pictures_of({trial.question_id for trial in trials})
+    return [
+        (
+            question,
+            list(map(data_url, pictures[question.pk, "reference"])),
+            [(trial, svg_path(json.loads(trial.drawing))) for trial in drawn],
+        )
+        for question, drawn in groupby(trials, key=lambda trial: trial.question)
+    ]
+
+
+@require_POST
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    study = visible_study(request, pk, kind="drawing")
+    shown, rejected = (
+        [int(each) for each in request.POST.getlist(name) if each.isdecimal()]
+        for name in ("shown", "rejected")
+    )
+    drawings_of(study).filter(pk__in=rejected).update(rejected=True)
+    drawings_of(study).filter(pk__in=shown).exclude(pk__in=rejected).update(rejected=False)
+    messages.success(request, f"Saved: {len(rejected)} of these {len(shown)} drawings rejected.")
+    return redirect(f"{study.get_results_url()}?{request.GET.urlencode()}")
+
+
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study = visible_study(request, pk, kind="drawing")
+    with refusals_as_messages(request):
+        return file_download(f"{study.slug}-drawings.zip", lambda out: export_drawings(study, out))
+    return redirect(study.get_results_url())
+
+
+urls = [
+    path("<int:pk>/drawings/", drawings, name="study_drawings"),
+    path("<int:pk>/drawings/review/", review, name="study_review"),
+    path("<int:pk>/drawings/download/", download, name="study_drawings_download"),
+]

@@ -1,0 +1,70 @@
+"""The Try it page."""
+
+import json
+from typing import Any, cast
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+
+from agp_core.errors import InputError
+from experiments.admin.pages import page, refusals_on, researcher
+from experiments.admin.set_forms import CorpusField
+from experiments.judging.strokes import read_strokes
+from experiments.judging.wording import PHRASES
+from experiments.models import Tryout
+from experiments.tryouts.tasks import start_tryout
+
+MAX_IMAGE_BYTES = 30 * 10**6
+
+
+class TryForm(forms.Form):
+    strokes = forms.JSONField(required=False, widget=forms.HiddenInput)
+    corpus = CorpusField(label="Look for similar characters in")
+    image = forms.FileField(
+        label="Or upload an image",
+        required=False,
+        help_text="One character: a scan, a screenshot or a photo of ink on paper.",
+        widget=forms.FileInput({"accept": "image/*"}),
+    )
+
+    def picture(self) -> bytes:
+        """The drawing or the upload, as a small PNG."""
+        import numpy as np
+
+        from agp_core.bpl.ink import ink_paths
+        from agp_core.drawings.images import encode_png, open_image
+
+        file = self.cleaned_data["image"]
+        if file is None:
+            return encode_png(~ink_paths(json.loads(read_strokes(self.cleaned_data["strokes"]))))
+        if file.size > MAX_IMAGE_BYTES:
+            raise InputError(f"{file.name}: larger than {MAX_IMAGE_BYTES // 10**6} MB.")
+        grey = open_image(file.read(), file.name, enough=1000).convert("L")
+        grey.thumbnail((1000, 1000))
+        return encode_png(np.asarray(grey))
+
+
+def try_it(request: HttpRequest) -> HttpResponse:
+    form = TryForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
+    cast(CorpusField, form.fields["corpus"]).offer(researcher(request))
+    if form.is_valid():
+        with refusals_on(form):
+            corpus = form.cleaned_data["corpus"]
+            return redirect(start_tryout(form.picture(), corpus, researcher(request)))
+    return page(request, "admin/tryout/draw.html", "Try it", form=form, words=PHRASES)
+
+
+def tryout(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Tryout.objects.defer("image"), pk=pk, owner=request.user)
+    panels = list(found.panels.order_by("pk"))
+    results: dict[str, Any] = {panel.kind: panel.result for panel in panels}
+    results["examples"] = {panel.generator: panel.result for panel in panels if panel.generator}
+    waiting = not all(panel.result for panel in panels)
+    return page(
+        request, "admin/tryout/results.html", "Try it", tryout=found, waiting=waiting, **results
+    )
+
+
+urls = [path("try/", try_it, name="try_it"), path("try/<int:pk>/", tryout, name="tryout")]

@@ -1,0 +1,58 @@
+"""Choosing the drawings for a new set's human side."""
+
+import random
+from collections import defaultdict
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from agp_core.errors import InputError
+from experiments.collecting.drawings import accepted
+from experiments.models import Picture, Question, QuestionSet, Study
+from experiments.sets.generation import queue_set
+
+
+def plan_set(study: Study, machine: QuestionSet) -> dict[str, Any]:
+    """Pair each of `machine`'s questions with drawings, leaving out those that have too few."""
+    prompts = study.sets.get()
+    if _prompts_of(machine) != _prompts_of(prompts):
+        raise InputError(
+            f"The set “{machine}” has other references than the participants saw. Generate it "
+            f"with the corpus, the seed and the other settings of “{prompts}”."
+        )
+    drawn = defaultdict(list)
+    for position, trial in accepted(study).values_list("question__position", "pk"):
+        drawn[position].append(trial)
+    pairs = [
+        {
+            "question": question.pk,
+            "trials": random.sample(drawn[question.position], question.set_size),
+        }
+        for question in machine.questions.order_by("position")
+        if len(drawn[question.position]) >= question.set_size
+    ]
+    if not pairs:
+        raise InputError("No prompt has enough accepted drawings yet to fill one side.")
+    return {"pairs": pairs}
+
+
+def origin_of(study: Study, machine: QuestionSet) -> dict[str, Any]:
+    return machine.origin | {"drawn_in": study.slug}
+
+
+def start_building(
+    study: Study, machine: QuestionSet, name: str, owner: User | None
+) -> QuestionSet:
+    plan, origin = plan_set(study, machine), origin_of(study, machine)
+    size = len(plan["pairs"])
+    return queue_set(name, owner=owner, size=size, origin=origin, recipe=plan, drawn_in=study)
+
+
+def _prompts_of(stored: QuestionSet) -> list[Any]:
+    questions = Question.objects.filter(question_set=stored).order_by("position")
+    references = Picture.objects.filter(question__in=questions, role=Picture.Role.REFERENCE)
+    pictures = references.order_by("question__position", "index")
+    return [
+        list(questions.values_list("position", "task")),
+        [(place, bytes(png)) for place, png in pictures.values_list("question__position", "png")],
+    ]

@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from agp_core.questions.values import QuestionSet
+from experiments.access import find_study
+from experiments.collecting.drawings import export_drawings
+from experiments.collecting.sets import origin_of, plan_set
+from experiments.database import prepare_database
+from experiments.management.base import TuringCommand
+from experiments.models import Study
+from experiments.sets.store import find_set, store_set
+
+
+class Command(TuringCommand):
+    help = "Export a drawing study's accepted drawings, or build a question set from them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        target = parser.add_mutually_exclusive_group(required=True)
+        target.add_argument("--out", type=Path, metavar="FILE.zip", help="in Omniglot's layout")
+        target.add_argument("--name", metavar="SET", help="store a new set under this name")
+        parser.add_argument("--machine", metavar="SET", help="default: the study's own set")
+
+    def handle(
+        self, *, slug: str, out: Path | None, name: str, machine: str, **options: Any
+    ) -> str:
+        from agp_core.drawings.files import replacing
+
+        prepare_database()
+        study = find_study(slug, kind="drawing")
+        if out is None:
+            return _build(study, name, machine)
+        with replacing(out) as file:
+            return f"Wrote {export_drawings(study, file):,} drawings to {out}"
+
+
+def _build(study: Study, name: str, machine_name: str | None) -> str:
+    from experiments.collecting.questions import collected_question
+
+    machine = find_set(machine_name) if machine_name else study.sets.get()
+    plan = plan_set(study, machine)
+    questions = tuple(collected_question(plan, each + 1) for each in range(len(plan["pairs"])))
+    made = QuestionSet(questions, origin_of(study, machine))
+    stored = store_set(made, name, study.owner, drawn_in=study)
+    return (
+        f"Stored the set “{stored}”: {stored.size} of {machine.size} prompts had enough drawings."
+    )

@@ -1,0 +1,33 @@
+"""A researcher's own drawing, and what the models make of it."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from experiments.models.stimuli import Corpus
+
+
+class Tryout(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    image = models.BinaryField()
+    # Where to look for similar characters. With no corpus row, the name is a built-in one's.
+    corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")
+    corpus_name = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return f"Tryout {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:tryout", args=[self.pk])
+
+
+class Panel(models.Model):
+    """One part of the page. A job fills in its result."""
+
+    tryout = models.ForeignKey(Tryout, models.CASCADE, related_name="panels")
+    kind = models.CharField(max_length=16)
+    generator = models.CharField(max_length=100, blank=True)
+    result = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.generator or self.kind

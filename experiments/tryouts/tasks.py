@@ -1,0 +1,47 @@
+"""Queuing a tryout's panels. Each is one task, so that pictures appear as they are made."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django_tasks import task
+
+from agp_core.errors import InputError
+from experiments.models import Corpus, Panel, Tryout
+
+KEPT_PER_RESEARCHER = 10
+QUICK = [
+    *(("drawing", ""), ("parts", ""), ("prototypes", "")),
+    *(("examples", "agp-vae"), ("strokes", ""), ("examples", "bpl"), ("examples", "affine")),
+]
+
+
+@task(priority=50)
+def fill_panel(panel_id: int) -> None:
+    from experiments.tryouts.panels import compute
+
+    if panel := Panel.objects.select_related("tryout").filter(pk=panel_id).first():
+        try:
+            Panel.objects.filter(pk=panel_id).update(result=compute(panel))
+        except InputError as error:
+            fail_panel(panel_id, str(error))
+
+
+def fail_panel(panel_id: int, cause: str) -> None:
+    Panel.objects.filter(pk=panel_id, result={}).update(result={"error": cause})
+
+
+@transaction.atomic
+def start_tryout(image: bytes, corpus: Corpus | str, owner: User) -> Tryout:
+    from agp_core.generators import available
+
+    stored = corpus if isinstance(corpus, Corpus) else None
+    tryout = Tryout.objects.create(owner=owner, image=image, corpus=stored, corpus_name=str(corpus))
+    # The null control only hands back other people's drawings.
+    others = [("examples", name) for name in available() if name != "human"]
+    slow = [("nearest", ""), *(panel for panel in others if panel not in QUICK)]
+    for queue, panels in (("quick", QUICK), ("default", slow)):
+        for kind, generator in panels:
+            panel = tryout.panels.create(kind=kind, generator=generator)
+            fill_panel.using(queue_name=queue).enqueue(panel.pk)
+    old = Tryout.objects.filter(owner=owner).order_by("-pk")[KEPT_PER_RESEARCHER:]
+    Tryout.objects.filter(pk__in=list(old.values_list("pk", flat=True))).only("pk").delete()
+    return tryout
