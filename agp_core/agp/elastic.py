@@ -1,80 +1,175 @@
-"""Elastic prototypes: a drawing's Gaussian parts may move to meet another's."""
+"""Elastic prototypes: a drawing's Gaussian parts may move to meet another's.
 
-from collections.abc import Sequence
+Each drawing is bent onto the other. The cost is what then still differs, plus how far the parts
+moved and how unevenly they share out the other's ink. Arrays of pairs have the pair first:
+places are (pairs, PARTS, 2) and affinities (pairs, moving parts, fixed parts).
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from skimage.morphology import skeletonize
 
-from agp_core.agp.prototypes import ink_points
+from agp_core.agp import elastic_settings as tuned
+from agp_core.agp.elastic_parts import PARTS, Frame, Parts, as_pairs, find_parts
+from agp_core.agp.similarity import affinities, closeness
 from agp_core.drawings import Drawing
 
-PARTS = 48
-BATCH = 32
+# Few enough pairs for their affinities to stay in the processor's cache.
+BATCH = 20
+
+T = TypeVar("T")
+
+_PAIRING, _SCORING = np.array(list(tuned.FEATURES.values()), np.float32).T
+_CHARGES, _ALLOWANCES = np.array(list(tuned.TOTALS.values())).T
+
+
+class _Arrays(NamedTuple):
+    """One prototype's, or several stacked."""
+
+    places: NDArray
+    masses: NDArray
+    importance: NDArray
+    pairing: NDArray
+    scoring: NDArray
+    smoothers: NDArray
+    """For each stage, the matrix that turns the moves that parts want into a smooth one."""
+    totals: NDArray
 
 
 @dataclass(frozen=True)
 class ElasticPrototype:
-    places: NDArray
-    features: NDArray
-    modes: NDArray
+    frame: Frame
+    arrays: _Arrays
+
+    @property
+    def places(self) -> NDArray:
+        """Shape (PARTS, 2). `frame.pixels` turns them into rows and columns."""
+        return self.arrays.places
 
 
 def prepare(drawing: Drawing) -> ElasticPrototype:
-    """Cover the drawing's skeleton with parts."""
-    points = ink_points(skeletonize(drawing))
-    points -= points.mean(axis=0)
-    points /= np.sqrt((points.std(axis=0) + 2) * (points.std() + 2))
-    ink = points[:, 0] + 1j * points[:, 1]
-    seeds, gaps = [np.abs(ink).argmax()], np.full(len(ink), np.inf)
-    for _ in range(PARTS - 1):
-        gaps = np.minimum(gaps, np.abs(ink - ink[seeds[-1]]))
-        seeds.append(gaps.argmax())
-    offsets = ink - ink[seeds, None]
-    window = np.exp(-(np.abs(offsets / 0.16) ** 2) / 2)
-    window /= window.sum(axis=1, keepdims=True)
-    lean = (window * offsets).sum(axis=1)
-    offsets -= lean[:, None]
-    axis = (window * offsets**2).sum(axis=1) / ((window * np.abs(offsets) ** 2).sum(axis=1) + 1e-4)
-    features = np.stack([1.5 * axis, lean / 0.16], axis=1).view(float)
-    places = points[seeds]
-    kernel = np.exp(_closeness(places / 0.8, places / 0.8)) / 2 + places @ places.T / 3 + 1
-    values, vectors = np.linalg.eigh(kernel)
-    modes = vectors[:, -14:] * np.sqrt(values[-14:].clip(0))
-    return ElasticPrototype(*(part.astype(np.float32) for part in (places, features, modes)))
+    """Work out all that depends on one drawing alone."""
+    parts = find_parts(drawing)
+    features = np.stack([parts.features[name] for name in tuned.FEATURES], axis=1)
+    importance = np.exp(sum(w * parts.features[name].real for name, w in tuned.IMPORTANCE.items()))
+    arrays = _Arrays(
+        places=as_pairs(parts.places),
+        masses=parts.masses,
+        importance=importance / importance.sum(),
+        pairing=as_pairs(features * _PAIRING),
+        scoring=as_pairs((features * _SCORING)[:, _SCORING > 0]),
+        smoothers=_smoothers(parts),
+        totals=np.array([parts.totals[name] for name in tuned.TOTALS]),
+    )
+    return ElasticPrototype(parts.frame, arrays)
 
 
 def pair_costs(first: Sequence[ElasticPrototype], second: Sequence[ElasticPrototype]) -> NDArray:
     """The cost of matching `first[i]` with `second[i]`, for each i."""
-    costs = np.empty(len(first))
-    for start in range(0, len(first), BATCH):
-        batch = slice(start, start + BATCH)
-        a, b = first[batch], second[batch]
-        costs[batch] = _one_way(a, b) + _one_way(b, a)
-    return costs
+    return in_batches(lambda a, b: _costs(_stacked(a), _stacked(b)), first, second)
 
 
 def cost_matrix(rows: Sequence[ElasticPrototype], columns: Sequence[ElasticPrototype]) -> NDArray:
     """The cost of every pair, shape (len(rows), len(columns))."""
-    costs = [pair_costs([row] * len(columns), columns) for row in rows]
-    return np.reshape(costs, (len(rows), len(columns)))
+    costs = np.empty((len(rows), len(columns)))
+    for start in range(0, len(columns), BATCH):
+        batch = _stacked(columns[start : start + BATCH])
+        for row, prototype in zip(costs, rows, strict=True):
+            row[start : start + BATCH] = _costs(prototype.arrays, batch)
+    return costs
 
 
-def _closeness(a: NDArray, b: NDArray) -> NDArray:
-    return a @ b.mT - (a * a).sum(-1)[..., None] / 2 - (b * b).sum(-1)[..., None, :] / 2
+def align(moving: ElasticPrototype, fixed: ElasticPrototype) -> tuple[NDArray, NDArray]:
+    """Where the moving parts end up, and for each fixed part the index of its partner."""
+    a, b = moving.arrays, fixed.arrays
+    moved = a.places + _movement(a, b, closeness(a.pairing, b.pairing))
+    return moved, _log_affinities(moved, b, closeness(a.scoring, b.scoring)).argmax(axis=0)
 
 
-def _one_way(moving: Sequence[ElasticPrototype], fixed: Sequence[ElasticPrototype]) -> NDArray:
-    start, goal = (np.stack([p.places for p in side]) for side in (moving, fixed))
-    likeness = _closeness(*(np.stack([p.features for p in side]) for side in (moving, fixed)))
-    modes, places = np.stack([p.modes for p in moving]), start
-    for width in np.geomspace(0.5, 0.15, 7).tolist():
-        affinity = np.exp((_closeness(places / width, goal / width) + likeness).clip(-30))
-        shares = sum(affinity / (affinity.sum(axis, keepdims=True) + 0.005) for axis in (1, 2))
-        shares *= 0.02 / width**2
-        mass = np.sum(shares, axis=2, keepdims=True)
-        system = modes.mT @ (mass * modes) + np.eye(14, dtype=np.float32)
-        places = start + modes @ np.linalg.solve(system, modes.mT @ (shares @ goal - mass * start))
-    logs = _closeness(places / 0.2, goal / 0.2) + likeness
-    return -sum(np.log(np.exp(logs.max(axis)) + 0.005).mean(axis=1) for axis in (1, 2))
+def in_batches(
+    costs: Callable[[Sequence[T], Sequence[T]], NDArray], first: Sequence[T], second: Sequence[T]
+) -> NDArray:
+    """Apply `costs` to BATCH pairs at a time."""
+    if len(first) != len(second):
+        raise ValueError(f"Cannot pair {len(first)} drawings with {len(second)}.")
+    result = np.empty(len(first))
+    for start in range(0, len(first), BATCH):
+        batch = slice(start, start + BATCH)
+        result[batch] = costs(first[batch], second[batch])
+    return result
+
+
+def _smoothers(parts: Parts) -> NDArray:
+    """The Gaussian process's posterior mean, K(K + λI)⁻¹, for each stage's stiffness λ."""
+    places, identity = as_pairs(parts.places), np.eye(PARTS)
+    kernel = (
+        tuned.SHIFT
+        + tuned.LINEAR * places @ places.T
+        + tuned.SMOOTH * affinities(closeness(places, places) / tuned.SMOOTH_LENGTH**2)
+        + tuned.PER_PIECE * (parts.pieces[:, None] == parts.pieces)
+    )
+    inverses = np.linalg.inv([kernel / stiffness + identity for _, stiffness in tuned.STAGES])
+    return (identity - inverses).astype(np.float32)
+
+
+def _stacked(prototypes: Sequence[ElasticPrototype]) -> _Arrays:
+    return _Arrays(*map(np.array, zip(*(one.arrays for one in prototypes), strict=True)))
+
+
+def _costs(a: _Arrays, b: _Arrays) -> NDArray:
+    pairing, scoring = closeness(a.pairing, b.pairing), closeness(a.scoring, b.scoring)
+    there = _one_way(a, b, pairing, scoring)
+    back = _one_way(b, a, pairing.mT.copy(), scoring.mT)
+    charges = np.abs(a.totals - b.totals) @ _CHARGES
+    allowance = np.exp((a.totals + b.totals) @ _ALLOWANCES)
+    return tuned.UNIT * np.sqrt((there + back + charges) / allowance)
+
+
+def _one_way(moving: _Arrays, fixed: _Arrays, pairing: NDArray, scoring: NDArray) -> NDArray:
+    movement = _movement(moving, fixed, pairing)
+    logs = _log_affinities(moving.places + movement, fixed, scoring)
+    # Taking maxima down columns is several times faster than along rows.
+    best_moving, best_fixed = logs.mT.copy().max(axis=-2), logs.max(axis=-2)
+    sharp = affinities(np.multiply(logs, tuned.SHARPNESS, out=logs))
+    moving_costs = _part_costs(best_moving, sharp, moving.masses, fixed.masses)
+    moving_costs += tuned.MOVEMENT_CHARGE * np.einsum("...i,...i", movement, movement)
+    fixed_costs = _part_costs(best_fixed, sharp.mT, fixed.masses, moving.masses)
+    return np.vecdot(moving_costs, moving.importance) + np.vecdot(fixed_costs, fixed.importance)
+
+
+def _movement(moving: _Arrays, fixed: _Arrays, pairing: NDArray) -> NDArray:
+    """EM: share each fixed part among the moving ones, move each towards its share, smooth."""
+    goals = np.concatenate([fixed.places, np.ones_like(fixed.places[..., :1])], axis=-1)
+    movement = np.zeros_like(moving.places)
+    for stage, (width, _) in enumerate(tuned.STAGES):
+        for _ in range(tuned.STEPS_PER_STAGE):
+            places = moving.places + movement
+            logs = closeness(places / width, fixed.places / width)
+            logs += pairing
+            claims = _claims(affinities(logs), goals, tuned.STRAY)
+            sums, mass = claims[..., :2], claims[..., 2:]
+            wanted = movement + tuned.OVERSHOOT * (sums - mass * places) / (mass + tuned.INERTIA)
+            movement = moving.smoothers[..., stage, :, :] @ wanted
+    return movement
+
+
+def _claims(affinity: NDArray, values: NDArray, floor: float) -> NDArray:
+    """Share each column's values among the rows, in proportion to their affinity."""
+    totals = np.ones(PARTS, np.float32) @ affinity
+    return affinity @ (values / (totals[..., None] + floor))
+
+
+def _log_affinities(moved: NDArray, fixed: _Arrays, scoring: NDArray) -> NDArray:
+    logs = closeness(moved / tuned.SCORING_WIDTH, fixed.places / tuned.SCORING_WIDTH)
+    logs += scoring
+    return logs
+
+
+def _part_costs(best: NDArray, affinity: NDArray, masses: NDArray, others: NDArray) -> NDArray:
+    """How unlike its best partner each part is, and how far its claim is from its own mass."""
+    unlikeness = np.log(affinities(best) + tuned.WORST_AFFINITY)
+    claimed = _claims(affinity, others[..., None], tuned.UNCLAIMED)[..., 0]
+    return unlikeness**2 + tuned.CROWDING_CHARGE * np.log((claimed + 0.1) / (masses + 0.1)) ** 2

@@ -30,6 +30,11 @@ if TYPE_CHECKING:
 DEFAULT_METHOD = "elastic"
 METHODS = {
     "elastic": "agp_core.classifiers.elastic:ElasticClassifier",
+    "agp-paper": "agp_core.classifiers.agp_paper:PaperClassifier",
+    "bpl": "agp_core.classifiers.bpl:BplClassifier",
+    "affine": "agp_core.classifiers.affine:AffineClassifier",
+    "hausdorff": "agp_core.classifiers.hausdorff:HausdorffClassifier",
+    "pixel": "agp_core.classifiers.pixel:PixelClassifier",
 }
 
 

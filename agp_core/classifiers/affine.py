@@ -1,0 +1,48 @@
+"""The baseline that may shift, turn, stretch and shear a drawing, but not bend it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.agp.elastic import in_batches
+from agp_core.agp.elastic_parts import as_pairs, find_parts
+from agp_core.agp.similarity import affinities, closeness
+from agp_core.classifiers.base import OneShotClassifier
+from agp_core.drawings import Drawing
+
+WIDTHS = np.geomspace(0.5, 0.12, 10).tolist()
+# A slight pull towards no change, without which a straight line has no single best map.
+RESTRAINT = np.eye(3, dtype=np.float32)
+
+
+class AffineClassifier(OneShotClassifier[NDArray]):
+    """The mean gap between two centre lines after the best affine map, added for both ways."""
+
+    def prepare(self, drawing: Drawing) -> NDArray:
+        return as_pairs(find_parts(drawing).places)
+
+    def costs(self, query: NDArray, examples: Sequence[NDArray]) -> NDArray:
+        return in_batches(_both_ways, [query] * len(examples), examples)
+
+
+def _both_ways(first: Sequence[NDArray], second: Sequence[NDArray]) -> NDArray:
+    a, b = np.stack(first), np.stack(second)
+    return _gap(_aligned(a, b), b) + _gap(_aligned(b, a), a)
+
+
+def _aligned(start: NDArray, goal: NDArray) -> NDArray:
+    """EM: pair the points softly, solve for the map, and narrow the pairing."""
+    basis, places = np.concatenate([start, np.ones_like(start[..., :1])], axis=2), start
+    for width in WIDTHS:
+        near = affinities(closeness(places / width, goal / width))
+        shares = near / near.sum(axis=1, keepdims=True) + near / near.sum(axis=2, keepdims=True)
+        mass = shares.sum(axis=2, keepdims=True)
+        pull = basis.mT @ (shares @ goal - mass * start)
+        places = start + basis @ np.linalg.solve(basis.mT @ (mass * basis) + RESTRAINT, pull)
+    return places
+
+
+def _gap(a: NDArray, b: NDArray) -> NDArray:
+    distances = np.sqrt(np.abs(2 * closeness(a, b)))
+    return distances.min(axis=1).mean(axis=1) + distances.min(axis=2).mean(axis=1)

@@ -1,0 +1,57 @@
+"""A picture of how the elastic method matched each query's parts with an example's."""
+
+from collections.abc import Sequence
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import hsv_to_rgb
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from agp_core.agp.elastic import align, prepare
+from agp_core.drawings import Drawing
+
+MAX_ROWS = 40
+
+
+class Match(NamedTuple):
+    name: str
+    query: Drawing
+    label: str
+    example: Drawing
+
+
+def draw_matches(matches: Sequence[Match], out: BinaryIO) -> None:
+    """Write a PNG with a row for each match. Parts that were paired have the same colour."""
+    figure = Figure(figsize=(8.4, 3 * len(matches)), layout="constrained")
+    for match, row in zip(matches, figure.subplots(len(matches), 3, squeeze=False), strict=True):
+        _draw_match(match, *row)
+    figure.savefig(out, format="png", dpi=100)
+
+
+def _draw_match(match: Match, left: Axes, middle: Axes, right: Axes) -> None:
+    query, example = prepare(match.query), prepare(match.example)
+    moved, partners = align(example, query)
+    colours = _colours(example.places)
+    _draw_parts(left, match.name, match.query, query.frame.pixels(query.places), colours[partners])
+    _draw_parts(middle, match.label, match.example, example.frame.pixels(example.places), colours)
+    start, end = query.frame.pixels(example.places), query.frame.pixels(moved)
+    _draw_parts(right, "The example's parts, moved", match.query, end, colours)
+    trails = np.stack([start, end], axis=1)[..., ::-1]
+    right.add_collection(LineCollection(list(trails), colors=colours, linewidths=1))
+
+
+def _colours(places: NDArray) -> NDArray:
+    """Hue by direction from the middle; darker towards it."""
+    hue = np.arctan2(*places.T) / (2 * np.pi) % 1
+    value = np.clip(0.45 + 0.3 * np.hypot(*places.T), 0, 0.95)
+    return hsv_to_rgb(np.stack([hue, np.full_like(hue, 0.85), value], axis=1))
+
+
+def _draw_parts(axes: Axes, title: str, ink: Drawing, pixels: NDArray, colours: NDArray) -> None:
+    axes.imshow(ink, cmap="Greys", vmin=0, vmax=4)
+    axes.scatter(pixels[:, 1], pixels[:, 0], s=22, c=colours, zorder=3)
+    axes.set_title(title if len(title) <= 30 else f"…{title[-29:]}", size=11, parse_math=False)
+    axes.set_axis_off()

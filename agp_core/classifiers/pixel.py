@@ -1,0 +1,19 @@
+"""The simplest baseline: compare the pixels where they lie."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.classifiers.base import OneShotClassifier
+from agp_core.drawings import Drawing
+
+
+class PixelClassifier(OneShotClassifier[Drawing]):
+    """Mean squared error, which for ink or no ink is the share of pixels that differ."""
+
+    def prepare(self, drawing: Drawing) -> Drawing:
+        return drawing.copy()
+
+    def costs(self, query: Drawing, examples: Sequence[Drawing]) -> NDArray:
+        return np.array([np.count_nonzero(query ^ example) for example in examples]) / query.size
