@@ -141,7 +141,8 @@ def _make(order: _Order) -> Question:
     with _one_thread():
         # Copies, since a generator may draw over what it is given.
         copies = [order.drawings[key].copy() for key in given]
-        made = generator(hand.task, copies, recipe.set_size, rng, **recipe.settings)
+        settings = recipe.settings | recipe.attachments
+        made = generator(hand.task, copies, recipe.set_size, rng, **settings)
         if fault := _fault(made, recipe.set_size):
             raise InputError(f"{name}: the generator {recipe.generator!r} returned {fault}.")
         return Question(

@@ -1,0 +1,110 @@
+"""New characters: programs put together from the strokes of examples, kept if plausible."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from agp_core.bpl.library import CELLS
+from agp_core.bpl.model import Model
+from agp_core.bpl.programs import Kind, Program, Relation, Stroke, paths_of
+from agp_core.bpl.splines import Array
+from agp_core.drawings import SIZE
+
+T = TypeVar("T")
+
+PROPOSALS = 100
+"""For each character that is kept."""
+_TOUCHING = 4.0
+"""Pixels between two stretches of line whose ink overlaps."""
+_NEIGHBOURS = 6
+"""Points this close in the order of drawing belong to one stretch."""
+_LEAST_SPREADS = np.array([0.05, 0.04])
+"""Added to the spread of each statistic, since ten examples may agree by chance."""
+
+
+def new_characters(
+    examples: list[Program], count: int, model: Model, rng: np.random.Generator
+) -> list[Program]:
+    """Importance resampling, from the proposals' distribution of `_statistics` to the examples'."""
+    proposals = [_propose(examples, model, rng) for _ in range(PROPOSALS * count)]
+    real = np.array([_statistics(example) for example in examples])
+    made = np.array([_statistics(program) for program, _ in proposals])
+    log_weights = _log_density(made, real) - _log_density(made, made)
+    # Sorting by weight plus Gumbel noise samples without replacement.
+    ranked = [proposals[i] for i in np.argsort(-log_weights - rng.gumbel(size=len(made)))]
+    kept: dict[frozenset[Stroke], Program] = {}
+    for program, parts in ranked:
+        kept.setdefault(parts, program)
+    # A set of strokes comes twice only if the examples allow too few.
+    return list(dict.fromkeys([*kept.values(), *(program for program, _ in ranked)]))[:count]
+
+
+def _propose(
+    examples: list[Program], model: Model, rng: np.random.Generator
+) -> tuple[Program, frozenset[Stroke]]:
+    """A program, and the strokes that it was made of. Every choice repeats one of the examples'."""
+    count = len(_any(examples, rng))
+    sizes = [len(stroke.controls) for e in examples if len(e) == count for stroke in e]
+    strokes = [_remembered(examples, place, _any(sizes, rng), rng) for place in range(count)]
+    if any(set(example) <= set(strokes) for example in examples):
+        place = rng.integers(count)
+        strokes[place] = _spliced(strokes[place], _any(_any(examples, rng), rng), model, rng)
+    kinds = [stroke.relation.kind for example in examples for stroke in example[1:]]
+    program: list[Stroke] = []
+    for stroke in strokes:
+        kind = _any(kinds, rng) if program else Kind.INDEPENDENT
+        program.append(_placed(stroke, kind, program, model, rng))
+    return tuple(program), frozenset(strokes)
+
+
+def _remembered(examples: list[Program], place: int, size: int, rng: np.random.Generator) -> Stroke:
+    """A stroke from this place in the order, with this many sub-strokes if there is one."""
+    strokes = [example[place] for example in examples if len(example) > place]
+    return _any([stroke for stroke in strokes if len(stroke.controls) == size] or strokes, rng)
+
+
+def _spliced(head: Stroke, tail: Stroke, model: Model, rng: np.random.Generator) -> Stroke:
+    """One stroke's opening and another's close. Reuse alone would only copy one-stroke examples."""
+    first, second = head.controls, tail.controls
+    if model.one_spline:
+        a, b = first[0, : first.shape[1] // 2 + 1], second[0, second.shape[1] // 2 :]
+        return replace(head, controls=np.concatenate([a, b[1:] - b[0] + a[-1]])[None])
+    pieces = [first[: rng.integers(len(first)) + 1], second[rng.integers(len(second)) :]]
+    return replace(head, controls=np.concatenate(pieces))
+
+
+def _placed(
+    stroke: Stroke, kind: Kind, earlier: list[Stroke], model: Model, rng: np.random.Generator
+) -> Stroke:
+    """The stroke under a relation of this kind, whose details come from the prior."""
+    if kind == Kind.INDEPENDENT:
+        chances = model.library.places[min(len(earlier), 2)].ravel()
+        cell = divmod(rng.choice(len(chances), p=chances / chances.sum()), CELLS)
+        return Stroke(stroke.controls, (cell + rng.random(2)) * SIZE / CELLS)
+    number = int(rng.integers(len(earlier)))
+    parent = earlier[number]
+    relation = Relation.at_tip(kind, number, parent)
+    if kind == Kind.ALONG:
+        relation = Relation(kind, number, int(rng.integers(len(parent.controls))), rng.random())
+    return Stroke(stroke.controls, parent.anchor(relation), relation)
+
+
+def _statistics(program: Program) -> Array:
+    """Coverage and overlap, on scales where they are about normal."""
+    points = np.concatenate(paths_of(program))
+    pairs = KDTree(points).query_pairs(_TOUCHING, output_type="ndarray")
+    overlapping = np.unique(pairs[pairs[:, 1] - pairs[:, 0] > _NEIGHBOURS])
+    coverage = np.prod(np.ptp(points, axis=0) + _TOUCHING) / SIZE**2
+    return np.sqrt([coverage, len(overlapping) / len(points)])
+
+
+def _log_density(values: Array, sample: Array) -> Array:
+    spreads = np.hypot(sample.std(axis=0), _LEAST_SPREADS)
+    return -(((values - sample.mean(axis=0)) / spreads) ** 2).sum(axis=1) / 2
+
+
+def _any(options: Sequence[T], rng: np.random.Generator) -> T:
+    return options[rng.integers(len(options))]

@@ -1,0 +1,94 @@
+"""Moving a program's points onto an image, up the gradient of the ink model's likelihood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import fmin_l_bfgs_b
+
+from agp_core.bpl.ink import SHARPEST, Brushwork, blur_matrices
+from agp_core.bpl.splines import Array
+from agp_core.drawings import Drawing
+
+_LIMITS = np.log([[SHARPEST, 16], [1e-4, 0.5]])
+"""Of the blur and of the rate at which pixels flip."""
+_UNITS = np.array([1 / 20, 1 / 4])
+"""Steps in their logarithms that change the likelihood about as much as any other variable's."""
+GRIP = 0.7
+"""About the curvature of the log likelihood as one point moves across its line, per pixel²."""
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Points that move with standard normal variables: `rest + modes @ z`."""
+
+    rest: Array
+    """Shape (points, 2)."""
+    modes: Array
+    """Shape (points, 2, variables)."""
+
+    def at(self, z: Array) -> Array:
+        return self.rest + (self.modes.reshape(-1, len(z)) @ z).reshape(-1, 2)
+
+    def across(self, z: Array) -> Array:
+        """Shape (points, variables): the part of the modes that moves a point off its line."""
+        down, right = np.gradient(self.at(z), axis=0).T
+        normals = np.array([-right, down]) / (np.hypot(down, right) + 1e-9)
+        return normals[0, :, None] * self.modes[:, 0] + normals[1, :, None] * self.modes[:, 1]
+
+
+@dataclass(frozen=True)
+class Fit:
+    z: Array
+    log_likelihood: float
+    blur: float
+    flips: float
+
+
+def log_likelihood(
+    drawing: Drawing, points: Array, carried: Array, blur: float, flips: float
+) -> tuple[float, Array, Array]:
+    """log P(drawing | points), and its gradients in the points and in log blur and log flips."""
+    brushwork = Brushwork(points, carried)
+    smear, change = blur_matrices(blur)
+    half = smear @ brushwork.ink
+    wrong = np.abs((half @ smear).clip(0, 1) - drawing)
+    chances = (1 - flips) - (1 - 2 * flips) * wrong
+    inverse = 1 / chances
+    by_smeared = np.where(drawing, inverse, -inverse)
+    by_half = by_smeared @ smear
+    by_blur = np.vdot(by_half, change @ brushwork.ink) + np.vdot(by_smeared, half @ change)
+    by_flips = flips * (2 * np.vdot(wrong, inverse) - inverse.sum())
+    by_points = brushwork.slopes(smear @ by_half)
+    contrast = 1 - 2 * flips
+    total = float(np.log(chances).sum())
+    return total, contrast * by_points, np.array([contrast * by_blur, by_flips])
+
+
+def climb(
+    drawing: Drawing, motion: Motion, z: Array, carried: Array, *, blur: float, steps: int
+) -> Fit:
+    """Maximise the likelihood times the standard normal prior on z, by L-BFGS from this z."""
+    whiten = _whitening(motion, z, GRIP / blur)
+    start, modes = motion.at(z), motion.modes.reshape(-1, len(z)) @ whiten
+
+    def cost(x: Array) -> tuple[float, Array]:
+        here, points = z + whiten @ x[2:], start + (modes @ x[2:]).reshape(-1, 2)
+        total, by_points, by_noise = log_likelihood(
+            drawing, points, carried, *np.exp(x[:2] * _UNITS).tolist()
+        )
+        slope = np.concatenate([-by_noise * _UNITS, here @ whiten - by_points.ravel() @ modes])
+        return here @ here / 2 - total, slope
+
+    x = np.concatenate([np.log([blur, 0.002]) / _UNITS, np.zeros(len(z))])
+    bounds = [*(_LIMITS / _UNITS[:, None]), *[(None, None)] * len(z)]
+    x, least, _ = fmin_l_bfgs_b(cost, x, bounds=bounds, maxfun=steps, maxls=5, factr=1e12)
+    z = z + whiten @ x[2:]
+    return Fit(z, z @ z / 2 - least, *np.exp(x[:2] * _UNITS))
+
+
+def _whitening(motion: Motion, z: Array, grip: float) -> Array:
+    """A change of variables under which the objective curves about equally in all directions."""
+    across, every = motion.across(z), motion.modes.reshape(-1, len(z))
+    curvature = np.eye(len(z)) + grip * (across.T @ across + 0.03 * every.T @ every)
+    return lapack.dtrtri(np.linalg.cholesky(curvature), lower=True)[0].T

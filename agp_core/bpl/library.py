@@ -1,0 +1,162 @@
+"""The prior over programs: primitives, their transitions, counts and starting places."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from scipy.special import gammaln
+
+from agp_core.bpl.splines import CONTROLS, Array
+from agp_core.drawings import SIZE
+from agp_core.drawings.files import write_zip
+from agp_core.errors import InputError
+
+FORMAT = 1
+MAX_BYTES = 30 * 10**6
+"""Unpacked. The published 1,212 primitives would take 12 MB."""
+MOST = 10
+"""Counts of strokes and sub-strokes above this share the table's last entry, which then tapers."""
+CELLS = 25
+BROAD_SD = 40.0
+SHAPE_NOISE = 3.3593
+"""The SD of a token's control points about its type's, in the units of a shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """Every array holds positive numbers, apart from `means`. The last primitive fits anything."""
+
+    means: Array
+    """Shape (primitives, CONTROLS * 2), like `variances`."""
+    variances: Array
+    gammas: Array
+    """Shape (primitives, 2): the shape and rate of the Gamma distribution of each one's scale."""
+    first: Array
+    """The chance of each primitive at the start of a stroke."""
+    transitions: Array
+    strokes: Array
+    """The chances of 1 to MOST strokes."""
+    pieces: Array
+    """Shape (MOST, MOST): by number of strokes, the chances of each number of sub-strokes."""
+    places: Array
+    """Shape (3, CELLS, CELLS): where first, second and later strokes start, if independent."""
+    relations: Array
+    """The chance of each `Kind`."""
+
+    def log_densities(self, shapes: Array, scales: Array) -> Array:
+        """Shape (sub-strokes, primitives), for tokens: the type's own shape is integrated out."""
+        flat = shapes.reshape(len(shapes), np.prod(shapes.shape[1:]))
+        terms = np.column_stack([flat**2, flat, np.log(scales), scales, np.ones(len(flat))])
+        return terms @ self._coefficients
+
+    def explain(self, shapes: Array, scales: Array) -> tuple[float, list[int]]:
+        """The log prior of a stroke's sub-strokes, and their primitives, chosen one by one."""
+        total, chosen, chances = 0.0, [], self.first
+        for densities in self.log_densities(shapes, scales):
+            scores = densities + np.log(chances)
+            chosen.append(int(scores.argmax()))
+            total, chances = total + scores[chosen[-1]], self.transitions[chosen[-1]]
+        return total, chosen
+
+    def log_counts(self, pieces: list[int]) -> float:
+        """The log prior of a program whose strokes have these numbers of sub-strokes."""
+        row = self.pieces[min(len(pieces), MOST) - 1]
+        return _log_count(self.strokes, len(pieces)) + sum(_log_count(row, n) for n in pieces)
+
+    def log_places(self, starts: Array) -> Array:
+        """Shape (3, starts): the density of starting there, by place in the order."""
+        rows, columns = (starts * CELLS / SIZE).astype(int).clip(0, CELLS - 1).T
+        return np.log(self.places[:, rows, columns] * (CELLS / SIZE) ** 2)
+
+    @cached_property
+    def _coefficients(self) -> Array:
+        spread = self.variances + SHAPE_NOISE**2
+        shape, rate = self.gammas.T
+        constant = shape * np.log(rate) - gammaln(shape)
+        constant -= (self.means**2 / spread + np.log(2 * np.pi * spread)).sum(axis=1) / 2
+        return np.vstack([-0.5 / spread.T, (self.means / spread).T, shape - 1, -rate, constant])
+
+
+def _log_count(chances: Array, count: int) -> float:
+    return float(np.log(chances[min(count, MOST) - 1])) - 0.5 * max(count - MOST, 0)
+
+
+def shares(counts: Array, axis: int | tuple[int, ...] = -1) -> Array:
+    return counts / counts.sum(axis=axis, keepdims=True)
+
+
+def broad(controls: int = CONTROLS) -> Library:
+    """One primitive that fits any spline, with the published counts of strokes and relations."""
+    cells = np.indices((CELLS, CELLS)) / (CELLS - 1)
+    middles = np.array([[0.3, 0.3], [0.35, 0.45], [0.5, 0.5]])[:, :, None, None]
+    onward = np.array([0.72, 0.5, 0.4] + [0.33] * (MOST - 3))
+    return Library(
+        means=np.zeros((1, 2 * controls)),
+        variances=np.full((1, 2 * controls), BROAD_SD**2),
+        gammas=np.ones((1, 2)),
+        first=np.ones(1),
+        transitions=np.ones((1, 1)),
+        strokes=shares(np.array([3032.0, 2996, 2130, 1058, 431, 172, 81, 46, 35, 19])),
+        pieces=shares(onward[:, None] ** np.arange(MOST)),
+        places=shares(np.exp(-(((cells - middles) / 0.2) ** 2).sum(axis=1) / 2) + 0.01, (1, 2)),
+        relations=np.array([0.3356, 0.0549, 0.1053, 0.5042]),
+    )
+
+
+BUILT_IN = broad()
+FLAT = replace(
+    BUILT_IN,
+    places=shares(np.ones((3, CELLS, CELLS)), (1, 2)),
+    relations=np.array([1, 1e-300, 1e-300, 1e-300]),
+)
+"""The lesion of the prior: every stroke is independent, and may start anywhere."""
+
+
+def pack_library(library: Library) -> bytes:
+    """An npz file of plain arrays. The same library always gives the same bytes."""
+    arrays = {field.name: getattr(library, field.name) for field in fields(library)}
+    out = BytesIO()
+    write_zip(((f"{k}.npy", _npy(v)) for k, v in ({"format": FORMAT} | arrays).items()), out)
+    return out.getvalue()
+
+
+def library_bytes(path: str | Path) -> bytes:
+    file = Path(path).expanduser()
+    if not file.is_file() or file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: not a library file. Make one with turing train_bpl --out FILE.")
+    return file.read_bytes()
+
+
+def read_library(data: bytes, name: str) -> Library:
+    try:
+        if (
+            sum(member.file_size for member in zipfile.ZipFile(BytesIO(data)).infolist())
+            > MAX_BYTES
+        ):
+            raise ValueError(f"larger than {MAX_BYTES // 10**6} MB")
+        with np.load(BytesIO(data), allow_pickle=False) as arrays:
+            if (version := arrays["format"].item()) != FORMAT:
+                raise ValueError(f"format {version}, where this release reads {FORMAT}")
+            return _checked({f.name: arrays[f.name].astype(float) for f in fields(Library)})
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, ValueError) as error:
+        raise InputError(f"{name}: not a library from turing train_bpl ({error}).") from error
+
+
+def _npy(array: Array) -> bytes:
+    out = BytesIO()
+    np.save(out, array, allow_pickle=False)
+    return out.getvalue()
+
+
+def _checked(arrays: dict[str, Array]) -> Library:
+    primitives = max(arrays["first"].size, 1)
+    for key, array in arrays.items():
+        shape = tuple(primitives if n == 1 else n for n in getattr(BUILT_IN, key).shape)
+        positive = key == "means" or (array > 0).all()
+        if array.shape != shape or not (positive and np.isfinite(array).all()):
+            raise ValueError(f"its {key} are damaged")
+    return Library(**arrays)

@@ -1,0 +1,69 @@
+"""The order, directions and relations under which a set of strokes is likeliest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from agp_core.bpl.model import Model
+from agp_core.bpl.programs import Kind, Program, Relation, Stroke
+from agp_core.bpl.splines import Array
+from agp_core.bpl.tokens import START_NOISE
+
+BEAM = 48
+"""Wide enough to be exhaustive for three strokes."""
+
+
+def arrange(strokes: Sequence[Stroke], model: Model) -> tuple[Program, float]:
+    """The best program that a beam search finds, and its log prior."""
+    library = model.library
+    options = [way for stroke in strokes for way in (stroke, stroke.reversed)]
+    starts = np.array([option.start for option in options])
+    own = np.array([model.library_for(o).explain(*o.normalised)[0] for o in options])
+    ties = np.array([_ties(parent, starts, model) for parent in options])
+    free = library.log_places(starts)
+    free = free[np.minimum(np.arange(len(strokes)), 2)]
+    free[1:] += np.log(library.relations[Kind.INDEPENDENT])
+    order, score = _search(own, free, ties.max(axis=1))
+    program: list[Stroke] = []
+    for place, chosen in enumerate(order):
+        relation = Relation()
+        tied = ties[order[:place], :, chosen] - np.log(max(place, 1))
+        if place and tied.max() > free[place, chosen]:
+            parent, kind = divmod(int(tied.argmax()), 3)
+            relation = _relation(Kind(kind + 1), parent, program[parent], starts[chosen])
+        program.append(replace(options[chosen], relation=relation))
+    return tuple(program), score + library.log_counts([len(s.controls) for s in strokes])
+
+
+def _ties(parent: Stroke, starts: Array, model: Model) -> Array:
+    """Shape (3, starts): the log density of each start under START, END and ALONG."""
+    spread = START_NOISE * model.noise
+    gaps = (((np.concatenate(parent.curves)[:, None] - starts) / spread) ** 2).sum(axis=2)
+    # A place along a stroke is one of its sub-strokes, and a point in a range four wide.
+    chances = model.library.relations[1:] / [1, 1, 4 * len(parent.controls)]
+    nearest = np.array([gaps[0], gaps[-1], gaps.min(axis=0)])
+    return np.log(chances / (2 * np.pi * spread.prod()))[:, None] - nearest / 2
+
+
+def _search(own: Array, free: Array, ties: Array) -> tuple[list[int], float]:
+    """Options 2i and 2i + 1 are stroke i's two directions; `ties` is by parent, then child."""
+    orders, scores = np.zeros((1, 0), int), np.zeros(1)
+    tied, barred = np.full((2, 1, len(own)), [[[-np.inf]], [[0.0]]])
+    for place, alone in enumerate(free):
+        gains = np.maximum(tied - np.log(max(place, 1)), alone) + own + barred
+        totals = (scores[:, None] + gains).ravel()
+        best = np.argsort(-totals, kind="stable")[: min(BEAM, np.isfinite(totals).sum())]
+        rows, chosen = np.divmod(best, len(own))
+        orders, scores = np.column_stack([orders[rows], chosen]), totals[best]
+        tied = np.maximum(tied[rows], ties[chosen])
+        barred = np.where(np.arange(len(own)) // 2 == chosen[:, None] // 2, -np.inf, barred[rows])
+    return orders[0].tolist(), float(scores[0])
+
+
+def _relation(kind: Kind, parent: int, stroke: Stroke, start: Array) -> Relation:
+    if kind != Kind.ALONG:
+        return Relation.at_tip(kind, parent, stroke)
+    gaps = [np.hypot(*(curve - start).T) for curve in stroke.curves]
+    piece = int(np.argmin([gap.min() for gap in gaps]))
+    return Relation(kind, parent, piece, float(gaps[piece].argmin() / (len(gaps[piece]) - 1)))

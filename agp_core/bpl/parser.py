@@ -1,0 +1,83 @@
+"""From a drawing to the programs that most probably drew it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agp_core.bpl.cuts import cut, one_spline
+from agp_core.bpl.fitting import climb
+from agp_core.bpl.ink import SPACING, draw
+from agp_core.bpl.model import STANDARD, Model
+from agp_core.bpl.order import arrange
+from agp_core.bpl.programs import Program, Stroke, paths_of
+from agp_core.bpl.tokens import Rig, any_tokens
+from agp_core.bpl.walks import Route, Walker
+from agp_core.drawings import Drawing
+from agp_core.drawings.curves import Curve, resample
+from agp_core.drawings.skeleton import trace
+from agp_core.drawings.strokes import find_strokes, line_width
+from agp_core.errors import InputError
+
+KEEP = 5
+STEPS = 15
+LINE_WIDTHS = (4.5, 6.5)
+"""In pixels: the lines that the ink model can account for."""
+_START_COST = 7.0
+"""About what a stroke's starting place costs, in nats, before its relation is known."""
+
+
+@dataclass(frozen=True)
+class Parse:
+    program: Program
+    score: float
+    """The log of the joint density of the program and the drawing."""
+
+    def polylines(self) -> list[Curve]:
+        """The strokes in order, each from pen down to pen up, as rows of x, y with y downwards."""
+        return [path[:, ::-1] for path in paths_of(self.program)]
+
+
+def parse(drawing: Drawing, *, rng: np.random.Generator, model: Model = STANDARD) -> list[Parse]:
+    """Up to five parses, best first. A simple drawing has fewer."""
+    if not drawing.any():
+        raise InputError("The drawing is blank: it has no ink to parse.")
+    walker = Walker(trace(drawing))
+    if model.one_spline:
+        candidates = [[one_spline(walker.curve(walker.tour()))]]
+    else:
+        candidates = _candidates(walker, model, rng)[:KEEP]
+    target = in_model_ink(drawing)
+    parses = [_refine(arrange(strokes, model)[0], target, model) for strokes in candidates]
+    return sorted(parses, key=lambda parse: -parse.score)
+
+
+def in_model_ink(drawing: Drawing) -> Drawing:
+    """The drawing itself if its pen is like Omniglot's, or else its centre line inked afresh."""
+    strokes = find_strokes(drawing)
+    if LINE_WIDTHS[0] <= line_width(drawing, strokes) <= LINE_WIDTHS[1]:
+        return drawing
+    return draw([resample(stroke, SPACING) for stroke in strokes])
+
+
+def _candidates(walker: Walker, model: Model, rng: np.random.Generator) -> list[list[Stroke]]:
+    """Each walk's strokes, with the walks that the prior favours first."""
+    walks = [sorted(walk) for walk in walker.walks(rng)]
+    routes = {route for walk in walks for route in walk}
+    cuts = {route: cut(walker.curve(route), model.library) for route in routes}
+
+    def rough_score(walk: list[Route]) -> float:
+        pieces = [len(cuts[route][0].controls) for route in walk]
+        return model.library.log_counts(pieces) + sum(
+            cuts[route][1] - _START_COST for route in walk
+        )
+
+    return [[cuts[route][0] for route in walk] for walk in sorted(walks, key=rough_score)[::-1]]
+
+
+def _refine(program: Program, drawing: Drawing, model: Model) -> Parse:
+    rig = Rig(program)
+    prior = any_tokens(rig, model)
+    motion, z = rig.motion(prior), prior.locate(rig.pose)
+    fit = climb(drawing, motion, z, rig.carried(motion.at(z)), blur=0.9, steps=STEPS)
+    program, log_prior = arrange(rig.posed(prior.mean + prior.modes @ fit.z), model)
+    return Parse(program, log_prior + fit.log_likelihood)

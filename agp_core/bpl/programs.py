@@ -1,0 +1,79 @@
+"""Motor programs: strokes in order, each a chain of sub-strokes with a relation to earlier ones."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from agp_core.bpl.splines import Array, basis_for, normalise, weights
+from agp_core.drawings.curves import Curve
+
+
+class Kind(IntEnum):
+    INDEPENDENT = 0
+    START = 1
+    END = 2
+    ALONG = 3
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Where a stroke starts: anywhere, or `along` (0 to 1) a `piece` of an earlier stroke."""
+
+    kind: Kind = Kind.INDEPENDENT
+    parent: int = 0
+    piece: int = 0
+    along: float = 0.0
+
+    @classmethod
+    def at_tip(cls, kind: Kind, parent: int, stroke: "Stroke") -> "Relation":
+        """The START or END of `stroke`, which is number `parent` in its program."""
+        at_end = kind == Kind.END
+        return cls(kind, parent, (len(stroke.controls) - 1) * at_end, float(at_end))
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    controls: Array
+    """Shape (sub-strokes, control points, 2), in pixels. Each spline is moved into place."""
+    start: Array
+    """Row and column."""
+    relation: Relation = Relation()
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """Each sub-stroke's points."""
+        curves, pen = [], self.start
+        for controls in self.controls:
+            curve = basis_for(controls) @ controls
+            curves.append(curve + (pen - curve[0]))
+            pen = curves[-1][-1]
+        return curves
+
+    @cached_property
+    def normalised(self) -> tuple[Array, Array]:
+        """Each sub-stroke's shape and scale."""
+        return normalise(self.controls)
+
+    @cached_property
+    def reversed(self) -> "Stroke":
+        return Stroke(self.controls[::-1, ::-1], self.curves[-1][-1])
+
+    def anchor(self, relation: Relation) -> Array:
+        """The point on this stroke that a later one is related to."""
+        controls = self.controls[relation.piece]
+        first, there = weights([0, relation.along], len(controls)) @ controls
+        return self.curves[relation.piece][0] + there - first
+
+
+Program = tuple[Stroke, ...]
+
+
+def curves_of(program: Program) -> list[Curve]:
+    return [curve for stroke in program for curve in stroke.curves]
+
+
+def paths_of(program: Program) -> list[Curve]:
+    """One curve for each stroke."""
+    return [np.concatenate([s.start[None], *(c[1:] for c in s.curves)]) for s in program]

@@ -1,0 +1,184 @@
+"""Token noise: how one execution of a program differs from the next.
+
+A program's pen points are linear in its *pose*: the control points, and each stroke's offset from
+its anchor. To first order the pose is linear in the noise, so a token is a matrix product away from
+a vector of standard normal draws. Sampling and fitting both go through that one matrix.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from agp_core.bpl.fitting import Motion
+from agp_core.bpl.ink import amounts
+from agp_core.bpl.library import SHAPE_NOISE
+from agp_core.bpl.model import Model
+from agp_core.bpl.programs import Kind, Program, Stroke
+from agp_core.bpl.splines import Array, basis_for, weights
+
+SCALE_NOISE = 0.027731
+START_NOISE = np.array([1.2056, 1.3536])
+SLIDE_NOISE = 0.1499 / 4
+"""Of an ALONG relation's place, as a share of its sub-stroke."""
+STRETCH = np.linalg.cholesky([[0.0359, 0.0223], [0.0223, 0.0470]])
+"""Of the global warp's scale in rows and columns, as a square root of the covariance."""
+STRETCH_LIMITS = (0.5, 2.0)
+SHIFT = np.array([5.087, 5.266])
+
+
+class Rig:
+    """A program's points as a linear function of its pose: `points = matrix @ pose`."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        sizes = [1 + stroke.controls[..., 0].size for stroke in program]
+        self.rows = np.cumsum([0, *sizes])
+        """In the pose, stroke i's offset is at `rows[i]`, and its control points follow."""
+        self._blocks: list[list[Array]] = []
+        pose = []
+        for number, stroke in enumerate(program):
+            self._blocks.append(self._stroke_blocks(number))
+            tied = stroke.relation.kind != Kind.INDEPENDENT
+            anchor = program[stroke.relation.parent].anchor(stroke.relation) if tied else 0
+            shapes, scales = stroke.normalised
+            pose += [stroke.start[None] - anchor, *(shapes * scales[:, None, None])]
+        self.pose = np.concatenate(pose)
+        blocks = [block for blocks in self._blocks for block in blocks]
+        self.matrix = np.concatenate(blocks)
+        self._breaks = np.cumsum([len(block) for block in blocks[:-1]], dtype=int)
+
+    def posed(self, pose: Array) -> Program:
+        """The program in another pose. Strokes move with those that they are related to."""
+        parts = np.split(pose, self.rows[1:-1])
+        return tuple(
+            replace(stroke, controls=part[1:].reshape(stroke.controls.shape), start=at[0][0] @ pose)
+            for stroke, part, at in zip(self.program, parts, self._blocks, strict=True)
+        )
+
+    def motion(self, spread: "Spread") -> Motion:
+        return Motion(self.matrix @ spread.mean, np.tensordot(self.matrix, spread.modes, 1))
+
+    def carried(self, points: Array) -> Array:
+        """The ink at each point."""
+        return np.concatenate([amounts(curve) for curve in np.split(points, self._breaks)])
+
+    def _stroke_blocks(self, number: int) -> list[Array]:
+        stroke, pen = self.program[number], np.zeros(self.rows[-1])
+        relation, count = stroke.relation, stroke.controls.shape[1]
+        if relation.kind != Kind.INDEPENDENT:
+            pen += self._blocks[relation.parent][relation.piece][0]
+            first, there = weights([0, relation.along], count)
+            pen[self._columns(relation.parent, relation.piece)] += there - first
+        pen[self.rows[number]] = 1
+        blocks = []
+        for piece, controls in enumerate(stroke.controls):
+            shares = basis_for(controls)
+            blocks.append(np.tile(pen, (len(shares), 1)))
+            blocks[-1][:, self._columns(number, piece)] += shares - shares[0]
+            pen = blocks[-1][-1]
+        return blocks
+
+    def _columns(self, number: int, piece: int) -> slice:
+        count = self.program[number].controls.shape[1]
+        first = self.rows[number] + 1 + piece * count
+        return slice(first, first + count)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A Gaussian over poses: `mean + modes @ z`, for standard normal z."""
+
+    mean: Array
+    """Shape (rows, 2)."""
+    modes: Array
+    """Shape (rows, 2, variables)."""
+    log_peak: float
+    """The log density at the mean, in the model's own variables."""
+    floors: Array
+    """The least z for each variable. Below it, a scale would be negative."""
+
+    def locate(self, pose: Array) -> Array:
+        """The likeliest z that gives this pose."""
+        modes = self.modes.reshape(pose.size, -1)
+        return modes.T @ np.linalg.solve(modes @ modes.T, (pose - self.mean).ravel())
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        z = rng.standard_normal(len(self.floors))
+        while (low := z <= self.floors).any():
+            z[low] = rng.standard_normal(low.sum())
+        return self.mean + self.modes @ z
+
+
+def further_tokens(rig: Rig, model: Model) -> Spread:
+    """Other tokens of the unknown type that this program is one token of."""
+    return _spread(rig, model, seen=True)
+
+
+def any_tokens(rig: Rig, model: Model) -> Spread:
+    """Tokens of any type with this program's primitives and relations: the prior for a parse."""
+    return _spread(rig, model, seen=False)
+
+
+def _spread(rig: Rig, model: Model, *, seen: bool) -> Spread:
+    parts = [
+        part
+        for stroke in rig.program
+        for part in (_start(stroke, rig.program, model, seen), *_pieces(stroke, model, seen))
+    ]
+    modes = block_diag(*(part.modes.reshape(part.mean.size, -1) for part in parts))
+    return Spread(
+        np.concatenate([part.mean for part in parts]),
+        modes.reshape(len(rig.pose), 2, -1),
+        sum(part.log_peak for part in parts),
+        np.concatenate([part.floors for part in parts]),
+    )
+
+
+def _start(stroke: Stroke, program: Program, model: Model, seen: bool) -> Spread:
+    relation, sds = stroke.relation, START_NOISE * model.noise
+    if relation.kind == Kind.INDEPENDENT:
+        # A type's own place is as uncertain as its one token's, or all but free if none was seen.
+        return _independent(stroke.start[None], np.hypot(sds, START_NOISE * (1 if seen else 10)))
+    spread = _independent(np.zeros((1, 2)), sds)
+    if relation.kind != Kind.ALONG:
+        return spread
+    controls = program[relation.parent].controls[relation.piece]
+    before, after = weights(relation.along + np.array([-0.02, 0.02]), len(controls)) @ controls
+    sd = SLIDE_NOISE * np.hypot(1, model.noise)
+    return _with_mode(spread, (after - before)[None] / 0.04 * sd, 4 * sd)
+
+
+def _pieces(stroke: Stroke, model: Model, seen: bool) -> list[Spread]:
+    library = model.library_for(stroke)
+    shapes, scales = stroke.normalised
+    _, primitives = library.explain(shapes, scales)
+    means, variances = (
+        a[primitives].reshape(shapes.shape) for a in (library.means, library.variances)
+    )
+    if seen:
+        trust = variances / (variances + SHAPE_NOISE**2)
+        means, variances = means + trust * (shapes - means), trust * SHAPE_NOISE**2
+    sds = np.sqrt(variances + (SHAPE_NOISE * model.noise) ** 2)
+    scale_sd = SCALE_NOISE * np.hypot(1, model.noise)
+    return [
+        _with_mode(_independent(mean, sd, scale), shape * scale_sd, scale_sd, -scale / scale_sd)
+        for mean, sd, shape, scale in zip(means, sds, shapes, scales, strict=True)
+    ]
+
+
+def _independent(mean: Array, sds: Array, unit: float = 1.0) -> Spread:
+    modes = np.diag(sds.ravel() * unit).reshape(*mean.shape, -1)
+    return Spread(mean * unit, modes, _log_peak(sds), np.full(mean.size, -np.inf))
+
+
+def _with_mode(spread: Spread, mode: Array, sd: float, floor: float = -np.inf) -> Spread:
+    modes = np.concatenate([spread.modes, mode[..., None]], axis=2)
+    return Spread(
+        spread.mean, modes, spread.log_peak + _log_peak(sd), np.append(spread.floors, floor)
+    )
+
+
+def _log_peak(sds: Array | float) -> float:
+    """The greatest log density of independent normal variables."""
+    return -float(np.log(np.sqrt(2 * np.pi) * sds).sum())
