@@ -23,3 +23,8 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Run it on an otherwise idle machine, with TURING_TEST_DATA set: see docs/benchmarks.md.
+BENCHMARKS ?= judging interfaces analytics imports generation classification bpl
+bench: setup
+	set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name; done

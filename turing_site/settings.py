@@ -16,7 +16,10 @@ env = environ.Env()
 
 DATA_DIR = Path(env.str("TURING_DATA_DIR", "") or user_data_dir("visual-turing-test"))
 DATA_DIR = DATA_DIR.expanduser().resolve()
-SITE_URL = (env.str("TURING_SITE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+# The server leaves its address here, so that other commands print links that work.
+SERVED_AT = DATA_DIR / "served-at"
+LAST_URL = SERVED_AT.read_text() if SERVED_AT.exists() else ""
+SITE_URL = (env.str("TURING_SITE_URL", "") or LAST_URL or "http://127.0.0.1:8000").rstrip("/")
 DEBUG = env.bool("TURING_DEBUG", False)
 SECRET_KEY = env.str("TURING_SECRET_KEY", "") or lazy(stored_secret, str)(DATA_DIR)
 

@@ -1,9 +1,9 @@
 """The Try it page."""
 
-import json
 from typing import Any, cast
 
 from django import forms
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
@@ -29,21 +29,23 @@ class TryForm(forms.Form):
         widget=forms.FileInput({"accept": "image/*"}),
     )
 
-    def picture(self) -> bytes:
-        """The drawing or the upload, as a small PNG."""
-        import numpy as np
+    def start(self, owner: User) -> Tryout:
+        given = self.cleaned_data
+        if given["image"]:
+            return start_tryout(given["corpus"], owner, image=_small_png(given["image"]))
+        return start_tryout(given["corpus"], owner, strokes=read_strokes(given["strokes"]))
 
-        from agp_core.bpl.ink import ink_paths
-        from agp_core.drawings.images import encode_png, open_image
 
-        file = self.cleaned_data["image"]
-        if file is None:
-            return encode_png(~ink_paths(json.loads(read_strokes(self.cleaned_data["strokes"]))))
-        if file.size > MAX_IMAGE_BYTES:
-            raise InputError(f"{file.name}: larger than {MAX_IMAGE_BYTES // 10**6} MB.")
-        grey = open_image(file.read(), file.name, enough=1000).convert("L")
-        grey.thumbnail((1000, 1000))
-        return encode_png(np.asarray(grey))
+def _small_png(file: Any) -> bytes:
+    import numpy as np
+
+    from agp_core.drawings.images import encode_png, open_image
+
+    if file.size > MAX_IMAGE_BYTES:
+        raise InputError(f"{file.name}: larger than {MAX_IMAGE_BYTES // 10**6} MB.")
+    grey = open_image(file.read(), file.name, enough=1000).convert("L")
+    grey.thumbnail((1000, 1000))
+    return encode_png(np.asarray(grey))
 
 
 def try_it(request: HttpRequest) -> HttpResponse:
@@ -51,8 +53,7 @@ def try_it(request: HttpRequest) -> HttpResponse:
     cast(CorpusField, form.fields["corpus"]).offer(researcher(request))
     if form.is_valid():
         with refusals_on(form):
-            corpus = form.cleaned_data["corpus"]
-            return redirect(start_tryout(form.picture(), corpus, researcher(request)))
+            return redirect(form.start(researcher(request)))
     return page(request, "admin/tryout/draw.html", "Try it", form=form, words=PHRASES)
 
 

@@ -785,7 +785,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("image", models.BinaryField()),
+                ("strokes", models.TextField(blank=True)),
+                ("image", models.BinaryField(default=b"")),
                 ("corpus_name", models.CharField(max_length=100)),
                 (
                     "corpus",

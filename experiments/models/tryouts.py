@@ -9,7 +9,9 @@ from experiments.models.stimuli import Corpus
 
 class Tryout(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    image = models.BinaryField()
+    # Strokes as a trial stores them, or else an uploaded image.
+    strokes = models.TextField(blank=True)
+    image = models.BinaryField(default=b"")
     # Where to look for similar characters. With no corpus row, the name is a built-in one's.
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")
     corpus_name = models.CharField(max_length=100)

@@ -37,6 +37,7 @@ def serve(
     host: str, port: int, *, ready: Callable[[], None], web_workers: int = 2, job_workers: int = 2
 ) -> None:
     """Run until interrupted, and call `ready` once the port takes connections."""
+    settings.SERVED_AT.write_text(settings.SITE_URL)
     multiprocessing.set_start_method("spawn", force=True)
     server = Granian(
         "turing",

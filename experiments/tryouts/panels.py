@@ -1,5 +1,6 @@
 """What each panel shows, as plain values. It loads the models, so only workers import it."""
 
+import json
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -33,6 +34,8 @@ Rng = np.random.Generator
 
 
 def compute(panel: Panel) -> Result:
+    if strokes := panel.tryout.strokes:
+        return _computed(ink_paths(json.loads(strokes)), panel)
     return _computed(read_character(bytes(panel.tryout.image), "The image"), panel)
 
 

@@ -30,11 +30,15 @@ def fail_panel(panel_id: int, cause: str) -> None:
 
 
 @transaction.atomic
-def start_tryout(image: bytes, corpus: Corpus | str, owner: User) -> Tryout:
+def start_tryout(
+    corpus: Corpus | str, owner: User, *, strokes: str = "", image: bytes = b""
+) -> Tryout:
     from agp_core.generators import available
 
     stored = corpus if isinstance(corpus, Corpus) else None
-    tryout = Tryout.objects.create(owner=owner, image=image, corpus=stored, corpus_name=str(corpus))
+    tryout = Tryout.objects.create(
+        owner=owner, strokes=strokes, image=image, corpus=stored, corpus_name=str(corpus)
+    )
     # The null control only hands back other people's drawings.
     others = [("examples", name) for name in available() if name != "human"]
     slow = [("nearest", ""), *(panel for panel in others if panel not in QUICK)]

@@ -1,0 +1,16 @@
+from .bpl.parser import parse as parse
+from .classifiers import make_classifier as make_classifier
+from .drawings.corpus import Corpus as Corpus
+from .drawings.images import read_drawing as read_drawing
+from .drawings.render import render as render
+from .drawings.sources import open_corpus as open_corpus
+from .errors import InputError as InputError
+from .questions.archive import read_set as read_set
+from .questions.archive import write_set as write_set
+from .questions.audit import audit_set as audit_set
+from .questions.build import make_set as make_set
+from .questions.values import Question as Question
+from .questions.values import QuestionSet as QuestionSet
+from .questions.values import Recipe as Recipe
+from .stats.reading import read_responses as read_responses
+from .stats.report import analyze as analyze
