@@ -41,9 +41,10 @@ def back_up(path: Path) -> dict[str, int]:
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
         draft = Path(scratch, path.name)
         draft.touch(mode=0o600)
-        with _opened(draft), _snapshot():
-            call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
-            counts = _copy(DEFAULT_DB_ALIAS, FILE)
+        with _opened(draft):
+            _migrate_file()
+            with _snapshot():
+                counts = _copy(DEFAULT_DB_ALIAS, FILE)
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(path)
@@ -86,7 +87,13 @@ def _migrate_backup(path: Path) -> None:
     unknown = set(loader.applied_migrations) - set(loader.disk_migrations) - replaced
     if any(app in KEPT_APPS for app, _ in unknown):
         raise InputError(f"{path}: a newer release made this backup. Upgrade, then restore it.")
-    call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
+    _migrate_file()
+
+
+def _migrate_file() -> None:
+    # Not every app: the job queue's migrations write to the live database, whichever is named.
+    for app in KEPT_APPS:
+        call_command("migrate", app, database=FILE, verbosity=0, skip_checks=True)
 
 
 def _set_aside(replace: bool) -> Path | None:
@@ -134,7 +141,8 @@ def _copy(source: str, target: str) -> dict[str, int]:
     """Replace all of the target's rows, or none. Sessions, locked logins and jobs start afresh."""
     everything = apps.get_models(include_auto_created=True)
     kept = [each for each in everything if each._meta.app_label in KEPT_APPS and each is not Worker]
-    operations, tables = connections[target].ops, [each._meta.db_table for each in everything]
+    operations = connections[target].ops
+    tables = connections[target].introspection.django_table_names(only_existing=True)
     with transaction.atomic(using=target), connections[target].cursor() as cursor:
         for statement in operations.sql_flush(no_style(), tables):
             cursor.execute(statement)

@@ -3,32 +3,32 @@
 from typing import Any
 
 CONSENT = """\
-You are invited to take part in a study of handwriting. You will see sets of drawn characters and
-say which set you think a computer made.
+You are invited to take part in a study of handwriting. You will see sets of drawn characters \
+and say which set you think a computer made.
 
-- **What we record:** your answers, how long they take, how often you switch away from the page,
-  any technical errors, and the ID that the recruiting site gave you, if there is one. We do not
-  record your name or your IP address.
+- **What we record:** your answers, how long they take, how often you switch away from the page, \
+any technical errors, and the ID that the recruiting site gave you, if there is one. We do not \
+record your name or your IP address.
 - **What happens to it:** your answers may be published under a random name, without that ID.
-- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your
-  answers.
+- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your \
+answers.
 
 By agreeing you confirm that you are at least 18 years old and wish to take part.
 """
 INSTRUCTIONS = """\
-Each round shows two sets of drawings, **A** and **B**. People drew one set. A computer made the
+Each round shows two sets of drawings, **A** and **B**. People drew one set. A computer made the \
 other. Often you will also see the character or the alphabet that the sets are based on.
 
 {task}
 
-The computer is equally often on either side. If you are unsure, give your best guess. An answer
+The computer is equally often on either side. If you are unsure, give your best guess. An answer \
 cannot be changed.
 """
 DEBRIEF = """\
 All your answers are saved.
 
-This study asks whether people can tell a computer's handwriting from a person's. If it was hard,
-that is a finding, and no fault of yours.
+This study asks whether people can tell a computer's handwriting from a person's. If it was \
+hard, that is a finding, and no fault of yours.
 """
 QUIZ = """\
 How many of the two sets in a round did a computer make?
@@ -43,24 +43,25 @@ Which set should you choose?
 """
 
 DRAWING_CONSENT = """\
-You are invited to take part in a study of handwriting. You will draw characters with your mouse,
-finger or pen.
+You are invited to take part in a study of handwriting. You will draw characters with your \
+mouse, finger or pen.
 
-- **What we record:** the path and timing of each stroke, how often you switch away from the page,
-  any technical errors, and the ID that the recruiting site gave you, if there is one. We do not
-  record your name or your IP address.
-- **What happens to it:** your drawings may be shown to other people and published, without that ID.
-- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your
-  drawings. Copies that were already put into another study stay there.
+- **What we record:** the path and timing of each stroke, how often you switch away from the \
+page, any technical errors, and the ID that the recruiting site gave you, if there is one. We do \
+not record your name or your IP address.
+- **What happens to it:** your drawings may be shown to other people and published, without that \
+ID.
+- **It is up to you:** you can stop at any time. Under *Help* you can withdraw and erase your \
+drawings. Copies that were already put into another study stay there.
 
 By agreeing you confirm that you are at least 18 years old and wish to take part.
 """
 DRAWING_INSTRUCTIONS = """\
-In each round you draw one character in a square. You will be asked to copy a character, to invent
-one that fits an alphabet, or to invent one freely.
+In each round you draw one character in a square. You will be asked to copy a character, to \
+invent one that fits an alphabet, or to invent one freely.
 
-Draw as you would write by hand, and fill a good part of the square. An invented character should
-be new: not one that is shown, and not a letter that you know.
+Draw as you would write by hand, and fill a good part of the square. An invented character \
+should be new: not one that is shown, and not a letter that you know.
 """
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
