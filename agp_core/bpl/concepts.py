@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 PROPOSALS = 100
 """For each character that is kept."""
+_MOST_SPLICES = 20
 _TOUCHING = 4.0
 """Pixels between two stretches of line whose ink overlaps."""
 _NEIGHBOURS = 6
@@ -31,25 +32,25 @@ def new_characters(
     """Importance resampling, from the proposals' distribution of `_statistics` to the examples'."""
     proposals = [_propose(examples, model, rng) for _ in range(PROPOSALS * count)]
     real = np.array([_statistics(example) for example in examples])
-    made = np.array([_statistics(program) for program, _ in proposals])
+    made = np.array([_statistics(program) for program in proposals])
     log_weights = _log_density(made, real) - _log_density(made, made)
     # Sorting by weight plus Gumbel noise samples without replacement.
     ranked = [proposals[i] for i in np.argsort(-log_weights - rng.gumbel(size=len(made)))]
-    kept: dict[frozenset[Stroke], Program] = {}
-    for program, parts in ranked:
-        kept.setdefault(parts, program)
+    kept: dict[frozenset[bytes], Program] = {}
+    for program in ranked:
+        kept.setdefault(_parts(program), program)
     # A set of strokes comes twice only if the examples allow too few.
-    return list(dict.fromkeys([*kept.values(), *(program for program, _ in ranked)]))[:count]
+    return list(dict.fromkeys([*kept.values(), *ranked]))[:count]
 
 
-def _propose(
-    examples: list[Program], model: Model, rng: np.random.Generator
-) -> tuple[Program, frozenset[Stroke]]:
-    """A program, and the strokes that it was made of. Every choice repeats one of the examples'."""
+def _propose(examples: list[Program], model: Model, rng: np.random.Generator) -> Program:
+    """A program whose every choice repeats one of the examples', but which copies none of them."""
     count = len(_any(examples, rng))
     sizes = [len(stroke.controls) for e in examples if len(e) == count for stroke in e]
     strokes = [_remembered(examples, place, _any(sizes, rng), rng) for place in range(count)]
-    if any(set(example) <= set(strokes) for example in examples):
+    for _ in range(_MOST_SPLICES):
+        if not any(_parts(example) <= _parts(strokes) for example in examples):
+            break
         place = rng.integers(count)
         strokes[place] = _spliced(strokes[place], _any(_any(examples, rng), rng), model, rng)
     kinds = [stroke.relation.kind for example in examples for stroke in example[1:]]
@@ -57,7 +58,11 @@ def _propose(
     for stroke in strokes:
         kind = _any(kinds, rng) if program else Kind.INDEPENDENT
         program.append(_placed(stroke, kind, program, model, rng))
-    return tuple(program), frozenset(strokes)
+    return tuple(program)
+
+
+def _parts(strokes: Sequence[Stroke]) -> frozenset[bytes]:
+    return frozenset(stroke.controls.tobytes() for stroke in strokes)
 
 
 def _remembered(examples: list[Program], place: int, size: int, rng: np.random.Generator) -> Stroke:
@@ -70,7 +75,8 @@ def _spliced(head: Stroke, tail: Stroke, model: Model, rng: np.random.Generator)
     """One stroke's opening and another's close. Reuse alone would only copy one-stroke examples."""
     first, second = head.controls, tail.controls
     if model.one_spline:
-        a, b = first[0, : first.shape[1] // 2 + 1], second[0, second.shape[1] // 2 :]
+        a = first[0, : rng.integers(3, first.shape[1])]
+        b = second[0, -rng.integers(3, second.shape[1]) :]
         return replace(head, controls=np.concatenate([a, b[1:] - b[0] + a[-1]])[None])
     pieces = [first[: rng.integers(len(first)) + 1], second[rng.integers(len(second)) :]]
     return replace(head, controls=np.concatenate(pieces))
@@ -107,4 +113,4 @@ def _log_density(values: Array, sample: Array) -> Array:
 
 
 def _any(options: Sequence[T], rng: np.random.Generator) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]

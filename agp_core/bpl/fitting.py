@@ -78,7 +78,7 @@ def climb(
             drawing, points, carried, *np.exp(x[:2] * _UNITS).tolist()
         )
         slope = np.concatenate([-by_noise * _UNITS, here @ whiten - by_points.ravel() @ modes])
-        return here @ here / 2 - total, slope
+        return float(here @ here) / 2 - total, slope
 
     x = np.concatenate([np.log([blur, 0.002]) / _UNITS, np.zeros(len(z))])
     bounds = [*(_LIMITS / _UNITS[:, None]), *[(None, None)] * len(z)]

@@ -113,7 +113,7 @@ def _gamma(scales: Array) -> Array:
 
 def _with_transitions(library: Library, sequences: list[np.ndarray]) -> Library:
     count = len(library.means)
-    overall = np.bincount(np.concatenate(sequences), minlength=count) + 0.1
+    overall = np.bincount(np.concatenate(sequences), minlength=count).astype(float) + 0.1
     overall[-1] += _BROAD_SHARE * overall.sum()
     # The last row counts the primitives that open a stroke.
     moves = np.tile(_BACK_OFF * shares(overall), (count + 1, 1))

@@ -146,7 +146,7 @@ def read_library(data: bytes, name: str) -> Library:
         raise InputError(f"{name}: not a library from turing train_bpl ({error}).") from error
 
 
-def _npy(array: Array) -> bytes:
+def _npy(array: Array | int) -> bytes:
     out = BytesIO()
     np.save(out, array, allow_pickle=False)
     return out.getvalue()

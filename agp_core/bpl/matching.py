@@ -55,7 +55,7 @@ class Template:
     def _climb(self, target: Concept, motion: Motion, z: Array, blur: float, steps: int) -> float:
         carried = self._rig.carried(motion.at(z))
         fit = climb(target.drawing, motion, z, carried, blur=blur, steps=steps)
-        return self._log_peak - fit.z @ fit.z / 2 + fit.log_likelihood
+        return self._log_peak - float(fit.z @ fit.z) / 2 + fit.log_likelihood
 
 
 def two_way_scores(

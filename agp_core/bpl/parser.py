@@ -1,6 +1,7 @@
 """From a drawing to the programs that most probably drew it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from agp_core.errors import InputError
 
 KEEP = 5
 STEPS = 15
+MAX_STROKES = 40
+"""Shorter strokes past this many are put down to noise."""
 LINE_WIDTHS = (4.5, 6.5)
 """In pixels: the lines that the ink model can account for."""
 _START_COST = 7.0
@@ -61,9 +64,13 @@ def in_model_ink(drawing: Drawing) -> Drawing:
 
 def _candidates(walker: Walker, model: Model, rng: np.random.Generator) -> list[list[Stroke]]:
     """Each walk's strokes, with the walks that the prior favours first."""
-    walks = [sorted(walk) for walk in walker.walks(rng)]
+    curve = cache(walker.curve)
+    walks = [
+        sorted(walk, key=lambda route: (-len(curve(route)), route))[:MAX_STROKES]
+        for walk in walker.walks(rng)
+    ]
     routes = {route for walk in walks for route in walk}
-    cuts = {route: cut(walker.curve(route), model.library) for route in routes}
+    cuts = {route: cut(curve(route), model.library) for route in routes}
 
     def rough_score(walk: list[Route]) -> float:
         pieces = [len(cuts[route][0].controls) for route in walk]

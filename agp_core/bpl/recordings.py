@@ -23,7 +23,8 @@ def read_recording(data: bytes, name: str) -> Recording:
     lines = data.decode("utf-8-sig", errors="replace").splitlines()
     strokes: list[list[list[float]]] = []
     for number, line in enumerate(lines, start=1):
-        fields = re.findall(r'[^,;\s"]+', line)
+        # Where semicolons or tabs separate the fields, a comma may be a decimal mark.
+        fields = re.findall(r'[^;\s"]+' if re.search(r"[;\t]", line) else r'[^,\s"]+', line)
         word = fields[0].upper() if len(fields) == 1 else ""
         if word == "START" and any(strokes):
             raise InputError(f"{name}, line {number}: a second START. Keep one drawing in a file.")

@@ -13,7 +13,7 @@ Route = tuple[int, ...]
 """One stroke, as steps. Step 2i runs along edge i, and step 2i + 1 runs back along it."""
 Walk = frozenset[Route]
 
-MAX_EDGES = 80
+MAX_EDGES = 250
 """Of a more tangled drawing only the longest are walked, and the rest is put down to noise."""
 WALKS = 150
 GREEDY_WALKS = 5
