@@ -9,15 +9,15 @@ from agp_core.drawings import Drawing
 from agp_core.drawings.curves import Curve, centred, extent, ink
 
 # A typical writer's habits. Each drawing gets its own, scattered around these.
-SIZE = 59.0
+SIZE = 62.0
 """The longer side in pixels. Small writing runs together more, and comes out smoother."""
-BOLDNESS = 0.26
+BOLDNESS = 0.33
 """How much deeper than the prototype's the curves are."""
-RULING = 0.26
+RULING = 0.23
 """Straight lines within this angle of level or upright are drawn exactly so."""
 TREMOR = 0.28
 """SD, in pixels, of the pen's shaking."""
-MENDING = 0.3
+MENDING = 0.25
 """The chance of making a stroke meet another exactly."""
 WIDTH = 4.8
 
@@ -44,8 +44,8 @@ def _ruled(parts: Parts, rng: np.random.Generator) -> Parts:
     steps, headings = parts.steps(parts.means), parts.headings()
     errors = off_grid(headings)
     straight = bell(np.angle(headings * parts.steps(parts.smoothed(5)).conj()), 0.4)
-    pull = straight * bell((errors / (RULING * rng.lognormal(0, 0.3))) ** 2, 1)
-    steadiness = np.maximum(pull, rng.random())
+    pull = straight * bell((errors / (RULING * rng.lognormal(0, 0.4))) ** 2, 1)
+    steadiness = np.maximum(pull, straight * rng.uniform(0.3, 1))
     return parts.turned(-pull * errors - steadiness * np.angle(steps * headings.conj()))
 
 

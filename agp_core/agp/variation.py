@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from agp_core.agp.parts import EXTENT, Means, Parts, span
 
 # Standard deviations. Stretches are logarithms, angles are in radians and shifts in pixels.
-ASPECT = 0.11
+ASPECT = 0.13
 SKEW = 0.04
-BAND_STRETCH = 0.28
-RUN_STRETCH = 0.11
+BAND_STRETCH = 0.3
+RUN_STRETCH = 0.13
 RUN_TURN = 0.125
-RUN_CURL = 0.42
+RUN_CURL = 0.5
 PIECE_SHIFT = 1.7
 
 

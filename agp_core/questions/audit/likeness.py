@@ -10,7 +10,7 @@ from agp_core.questions.audit.pictures import Examined, Picture
 
 SIDES = ("machine", "human")
 WAYS = 20
-OMNIGLOT_SAME_CHARACTER = 1.0
+OMNIGLOT_SAME_CHARACTER = 1.6
 """The median elastic distance between two people's drawings of a character, in the pen look,
 over Omniglot's background alphabets."""
 FEWEST_PAIRS = 100
