@@ -30,7 +30,7 @@ class ResearcherSite(admin.AdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from experiments.models import Worker
 
-        idle = self.has_permission(request) and not Worker.objects.alive().exists()
+        idle = self.has_permission(request) and not Worker.objects.alive().filter(queue="default")
         return super().each_context(request) | {"no_worker": idle}
 
     def index(

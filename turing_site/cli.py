@@ -1,10 +1,32 @@
-"""The `turing` command."""
+"""The `turing` command: Django's manage.py, with this product's help and version."""
 
 import os
+import sys
+from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import ManagementUtility, get_commands
+
+
+class Turing(ManagementUtility):
+    def main_help_text(self, commands_only: bool = False) -> str:
+        if commands_only:
+            return super().main_help_text(commands_only=True)
+        ours = sorted(name for name, app in get_commands().items() if app == "experiments")
+        lines = [f"  {name:<22}{self.fetch_command(name).help}" for name in ours]
+        more = "`turing COMMAND --help` lists its options. `turing help --commands` adds Django's."
+        return "\n".join(["Usage: turing COMMAND [OPTIONS]", "", *lines, "", more])
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "turing_site.settings"
-    execute_from_command_line()
+    if sys.argv[1:] in (["--version"], ["version"]):
+        return print(version("visual-turing-test"))
+    try:
+        import turing_site.settings  # noqa: F401
+
+        Turing().execute()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -4,9 +4,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 from platformdirs import user_data_dir
 
@@ -36,6 +38,7 @@ INSTALLED_APPS = [
     "django_tasks_db",
 ]
 MIDDLEWARE = [
+    "experiments.health.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -50,11 +53,15 @@ MIDDLEWARE = [
 ROOT_URLCONF = "turing_site.urls"
 WSGI_APPLICATION = "turing_site.wsgi.application"
 TIME_ZONE = env.str("TURING_TIME_ZONE", "UTC")
+if TIME_ZONE != "UTC" and TIME_ZONE not in available_timezones():
+    raise ImproperlyConfigured(f"TURING_TIME_ZONE is {TIME_ZONE!r}. Write it like Europe/Paris.")
 USE_I18N = False
 
 # Database
 
 DATABASE_URL = env.str("TURING_DATABASE_URL", "")
+if DATABASE_URL and not DATABASE_URL.startswith(("postgres", "sqlite:")):
+    raise ImproperlyConfigured("Write TURING_DATABASE_URL like postgres://USER:PASSWORD@HOST/NAME")
 database: dict[str, Any] = (
     env.db_url_config(DATABASE_URL)
     if DATABASE_URL
@@ -104,7 +111,6 @@ if site.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = site.netloc
-    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 # Joining browsers' preload list binds a whole domain for years: that is for its owner to decide.

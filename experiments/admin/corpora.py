@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from agp_core.errors import InputError
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import page, refusals_on, researcher
 from experiments.models import Corpus
@@ -41,6 +42,8 @@ class CorpusAdmin(OwnedAdmin):
             with refusals_on(form):
                 file = form.cleaned_data["file"]
                 name = form.cleaned_data["name"] or PurePath(file.name).stem
+                if name == "omniglot" and not researcher(request).is_superuser:
+                    raise InputError("“omniglot” is the name of a built-in corpus. Choose another.")
                 stored = store_corpus(read_corpus(file, name=file.name), name, researcher(request))
                 messages.success(request, f"Imported “{stored}”: {stored.drawings:,} drawings.")
                 return redirect("admin:experiments_corpus_changelist")

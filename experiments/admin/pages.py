@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, cast
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -48,6 +49,10 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
     except InputError as error:
         for problem in error.problems:
             form.add_error(None, problem)
+    except IntegrityError:
+        form.add_error(
+            None, "That name was taken a moment ago, perhaps by a second click of yours."
+        )
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from experiments.admin import analytics, study_drawings, study_judges, study_ove
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import page, refusals_on, researcher
 from experiments.admin.study_forms import PHRASE_FIELDS, DesignForm, NewStudyForm, usable_sets
+from experiments.judging.repeats import repeats_between
 from experiments.models import Judge, Study
 from experiments.studies import lifecycle
-from experiments.studies.review import repeats_a_human_side
 
 SECTIONS: dict[str, tuple[str, list[str]]] = {
     "Trials": (
@@ -83,7 +83,7 @@ class StudyAdmin(OwnedAdmin):
             with refusals_on(form):
                 given = {name: value for name, value in form.cleaned_data.items() if value}
                 slug, chosen = given.pop("slug"), list(given.pop("chosen_sets"))
-                if given["protocol"] == "agp" and repeats_a_human_side(chosen):
+                if given["protocol"] == "agp" and repeats_between(each.pk for each in chosen):
                     given["assignment"] = Study.Assignment.COUNTERBALANCED
                 owner = researcher(request)
                 return redirect(lifecycle.create_study(slug, chosen, owner=owner, **given))

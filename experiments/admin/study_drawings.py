@@ -7,10 +7,9 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import path
-from django.views.decorators.http import require_POST
 
 from experiments.admin.pages import (
     file_download,
@@ -39,9 +38,19 @@ class BuildForm(forms.Form):
     )
 
 
-def drawings(request: HttpRequest, pk: int) -> HttpResponse:
+def drawings(request: HttpRequest, pk: int) -> HttpResponseBase:
     study = visible_study(request, pk, kind="drawing")
-    form = BuildForm(request.POST or None, initial={"machine": study.sets.get()})
+    # Every button saves the ticks first, so that none is lost on the way to a set or a download.
+    then = _save_review(request, study) if request.method == "POST" else None
+    if then == "":
+        messages.success(request, "The review is saved.")
+        return redirect(request.get_full_path())
+    if then == "download":
+        with refusals_as_messages(request):
+            name = f"{study.slug}-drawings.zip"
+            return file_download(name, lambda out: export_drawings(study, out))
+    given = request.POST if then == "build" else None
+    form = BuildForm(given, initial={"machine": study.sets.get()})
     form.fields["machine"].queryset = usable_sets(researcher(request), study)  # type: ignore[attr-defined]
     if form.is_valid():
         with refusals_on(form):
@@ -63,28 +72,15 @@ def _by_prompt(trials: list[Trial]) -> list[tuple[Any, ...]]:
     ]
 
 
-@require_POST
-def review(request: HttpRequest, pk: int) -> HttpResponse:
-    study = visible_study(request, pk, kind="drawing")
+def _save_review(request: HttpRequest, study: Study) -> str:
+    """Returns what the pressed button asks for next."""
     shown, rejected = (
         [int(each) for each in request.POST.getlist(name) if each.isdecimal()]
         for name in ("shown", "rejected")
     )
     drawings_of(study).filter(pk__in=rejected).update(rejected=True)
     drawings_of(study).filter(pk__in=shown).exclude(pk__in=rejected).update(rejected=False)
-    messages.success(request, f"Saved: {len(rejected)} of these {len(shown)} drawings rejected.")
-    return redirect(f"{study.get_results_url()}?{request.GET.urlencode()}")
+    return request.POST.get("then", "")
 
 
-def download(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study = visible_study(request, pk, kind="drawing")
-    with refusals_as_messages(request):
-        return file_download(f"{study.slug}-drawings.zip", lambda out: export_drawings(study, out))
-    return redirect(study.get_results_url())
-
-
-urls = [
-    path("<int:pk>/drawings/", drawings, name="study_drawings"),
-    path("<int:pk>/drawings/review/", review, name="study_review"),
-    path("<int:pk>/drawings/download/", download, name="study_drawings_download"),
-]
+urls = [path("<int:pk>/drawings/", drawings, name="study_drawings")]

@@ -9,7 +9,7 @@ from agp_core.stats.exclusions import LEAST_FOR_ONE_SIDE
 from agp_core.stats.report import Report
 from agp_core.stats.wording import count
 from experiments.analytics.table import MANUAL
-from experiments.models import QuestionSet, Study
+from experiments.models import Judge, QuestionSet, Study
 
 
 def methods(study: Study, report: Report) -> str:
@@ -31,7 +31,9 @@ def _listed(items: list[str], word: str = "and") -> str:
 
 
 def _judges(study: Study, report: Report) -> list[str]:
-    joined = len(report.by_judge)
+    gone = study.judges.filter(mode=Judge.Mode.REAL, status=Judge.Status.WITHDRAWN)
+    withdrew = 0 if report.simulated else gone.count()
+    joined = len(report.by_judge) + withdrew
     open_link = study.recruiter == Study.Recruiter.OPEN
     source = "an open link" if open_link else study.get_recruiter_display()
     sentences = [
@@ -39,6 +41,8 @@ def _judges(study: Study, report: Report) -> list[str]:
         if report.simulated
         else f"In all, {count(joined, 'judge')} joined through {source} and gave consent."
     ]
+    if withdrew:
+        sentences.append(f"Of these, {withdrew} withdrew, and their answers were erased.")
     if rules := _rules(study):
         sentences.append(
             f"By rules fixed before the study opened, we left out any who {_listed(rules, 'or')}."
@@ -80,6 +84,11 @@ def _describe(stored: QuestionSet) -> str:
     facts = [count(stored.size, "question")]
     names = ("generator", "corpus", "look", "seed")
     facts += [f"{name} {stored.origin[name]}" for name in names if name in stored.origin]
+    settings = stored.origin.get("settings")
+    if isinstance(settings, dict):
+        facts += [f"{name} {value}" for name, value in settings.items() if value is not None]
+    if stored.drawn_in_id:
+        facts.append("human side drawn by participants who were given the same prompts")
     return f"the set “{stored.name}” ({', '.join(facts)})"
 
 
@@ -88,12 +97,19 @@ def _procedure(study: Study) -> list[str]:
     between = study.assignment == Study.Assignment.BETWEEN and study.sets.count() > 1
     limit = study.trials_per_judge
     trials = f"up to {count(limit, 'question')}" if limit else "every question"
+    if study.assignment == Study.Assignment.COUNTERBALANCED and not limit:
+        trials = "questions from every set"
     sentences = [
         "Each trial showed a person's drawings and a machine's side by side, with any reference "
         f"drawings, and asked which the machine had made{then}.",
         f"Each judge was given {trials}{' of one set' if between else ''}, in random order and "
         "with the machine's side balanced.",
     ]
+    if study.assignment == Study.Assignment.COUNTERBALANCED:
+        sentences.append(
+            "Where questions of different sets shared a drawing, each judge was given only one of "
+            "them, the least answered."
+        )
     if study.quiz.strip():
         sentences.append("Judges first had to pass a quiz on the instructions.")
     if study.practice_set and study.practice_trials:

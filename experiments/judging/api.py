@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
@@ -135,9 +134,9 @@ def problems(request: HttpRequest, token: str) -> Json:
 
 @endpoint("POST")
 def trouble(request: HttpRequest, token: str) -> Json:
-    """Give up the place. The run stays open, since anyone who guessed the ID could send this."""
-    runs = Judge.objects.filter(pk=find_judge(token).pk, status=Judge.Status.ACTIVE)
-    runs.update(status=Judge.Status.TROUBLE)
+    """Give up the place, or come back. It ends nothing, since a guessed ID leads here too."""
+    status = Judge.Status.ACTIVE if read_body(request).get("back") else Judge.Status.TROUBLE
+    Judge.objects.filter(pk=find_judge(token).pk, status__in=Judge.UNDER_WAY).update(status=status)
     return {}
 
 
@@ -145,12 +144,3 @@ def trouble(request: HttpRequest, token: str) -> Json:
 def withdraw(request: HttpRequest, token: str) -> Json:
     enrolment.withdraw(find_judge(token), _browser_key(read_body(request)))
     return state_of(find_judge(token))
-
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1 FROM experiments_study LIMIT 1")
-    except DatabaseError:
-        return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True})

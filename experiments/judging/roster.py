@@ -27,6 +27,7 @@ def head_count(study: Study, mode: str) -> dict[str, int]:
 
 
 def find(study: Study, mode: str, *, group: str, search: str) -> QuerySet[Judge]:
+    search = search.replace("\0", "")
     named = Q(name__icontains=search) | Q(recruiter_id__icontains=search) | Q(code__iexact=search)
     judges = study.judges.filter(groups(study).get(group, Q()), named if search else Q(), mode=mode)
     return judges.select_related("condition").order_by("-joined_at", "-pk")

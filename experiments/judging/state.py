@@ -36,6 +36,7 @@ def state_of(judge: Judge) -> dict[str, Any]:
         "total": len(trials),
         "practice": sum(trial.kind == Trial.Kind.PRACTICE for trial in trials),
         "started": any(trial.answered for trial in trials),
+        "gave_up": judge.status == Judge.Status.TROUBLE,
         "quiz": {"passed": judge.quiz_passed, "failures": judge.quiz_failures},
         "trials": _shown(judge, waiting),
     }

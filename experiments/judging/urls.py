@@ -18,5 +18,4 @@ urlpatterns = [
     path("j/<slug:token>/withdraw", api.withdraw),
     path("s/<slug:slug>/", pages.consent, name="consent"),
     path("s/<slug:slug>/join", api.join, name="join"),
-    path("healthz", api.healthz),
 ]

@@ -64,8 +64,9 @@ PHRASES = {
     "your_code": "Your code",
     "return": "Return to the recruiting site",
     "not_open": "This study has not opened yet.",
-    "closed": "This study has closed. Thank you for your interest.",
-    "full": "All places are taken at the moment. Please try again later.",
+    "closed": "This study has closed. If a recruiting site sent you, please return it there.",
+    "full": "All places are taken at the moment. Please try again in a few minutes, or return "
+    "the study on the site that sent you.",
     "drew": "You drew for this study, so you cannot also judge it. Thank you for helping.",
     "missing_id": "This link lacks your participant ID. Please open the study from the site "
     "that recruited you.",

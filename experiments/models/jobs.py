@@ -16,7 +16,10 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
 
 class Worker(models.Model):
+    """A running job worker or, with no queue, the process that supervises a server or workers."""
+
     id = models.CharField(primary_key=True, max_length=64)
+    queue = models.CharField(max_length=16, blank=True)
     seen_at = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()

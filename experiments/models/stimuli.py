@@ -82,7 +82,9 @@ class Question(models.Model):
     references = models.PositiveSmallIntegerField()
     set_size = models.PositiveSmallIntegerField()
     picture_bytes = models.PositiveIntegerField()
-    human_digest = models.CharField(max_length=64)
+    human_prints = models.TextField()
+    machine_prints = models.TextField()
+    reference_prints = models.TextField(blank=True)
 
     class Meta:
         constraints = [

@@ -42,7 +42,7 @@ class Study(Owned):
 
     class Assignment(models.TextChoices):
         WITHIN = "within", "Each judge sees every set"
-        COUNTERBALANCED = "counterbalanced", "Each judge sees every set, but no human side twice"
+        COUNTERBALANCED = "counterbalanced", "Each judge sees every set, but no drawing twice"
         BETWEEN = "between", "Each judge sees one set"
 
     class Recruiter(models.TextChoices):

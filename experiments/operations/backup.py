@@ -104,6 +104,8 @@ def _set_aside(replace: bool) -> Path | None:
             "This database already holds data, so nothing was restored. Restore into an empty one, "
             "or stop the server and add --replace, which backs up the present data first."
         )
+    if Worker.objects.alive():
+        raise InputError("A server or a worker is using this database. Stop it first.")
     path = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3"
     back_up(path)
     return path

@@ -9,6 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import transaction
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
+from joblib.externals.loky import get_reusable_executor
 
 from agp_core.drawings.corpus import Corpus
 from agp_core.errors import InputError
@@ -46,6 +47,7 @@ def demo_study(corpus: Corpus, admin: User, progress: Progress) -> Study:
         tasks = [task for task in TASKS if not shortfalls(corpus, Recipe(seed=0, tasks=(task,)))]
         recipe = Recipe(seed=new_seed(), tasks=tuple(tasks or TASKS))
         stored = store_set(make_set(corpus, recipe, progress=progress), name, admin)
+        get_reusable_executor().shutdown()  # Idle, its processes would hold on to their memory.
     with transaction.atomic():
         study = create_study(name, [stored], owner=admin)
         open_study(study)

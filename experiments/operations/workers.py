@@ -35,7 +35,7 @@ class Child:
         self.process.start()
 
     def beat(self) -> None:
-        Worker(self.id, seen_at=timezone.now()).save()
+        Worker(self.id, self.queue, timezone.now()).save()
 
     def forget(self) -> None:
         Worker.objects.filter(pk=self.id).delete()
@@ -47,10 +47,14 @@ def running_job_workers(count: int) -> Iterator[None]:
     queues = ["default"] * count + ["quick"] if count else []
     children, stop = list(map(Child, queues)), Event()
 
+    me = Worker.objects.create(pk=get_random_string(32), seen_at=timezone.now())
+
     def supervise() -> None:
-        while children and not stop.wait(HEARTBEAT.total_seconds()):
+        while not stop.wait(HEARTBEAT.total_seconds()):
             try:
                 close_old_connections()
+                me.seen_at = timezone.now()
+                me.save()
                 for place, child in enumerate(children):
                     children[place] = _alive(child)
                 tidy_up()
@@ -65,6 +69,8 @@ def running_job_workers(count: int) -> Iterator[None]:
         stop.set()
         supervisor.join()
         _end(children)
+        with suppress(DatabaseError):
+            me.delete()
 
 
 def _alive(child: Child) -> Child:

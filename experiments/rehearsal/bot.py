@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 import httpx
@@ -27,6 +28,7 @@ class Bot:
     rng: random.Random
     accuracy: float
     drops_out: bool
+    stop: Event
     pace: float = 0
     url: str = ""
     finished: bool = False
@@ -71,7 +73,7 @@ class Bot:
         return machine_side if self.rng.random() < chance else OTHER[machine_side]
 
     def _answer(self, position: int, ask: str, choice: Any) -> None:
-        time.sleep(self.pace * self.rng.uniform(0.5, 1.5))
+        self.stop.wait(self.pace * self.rng.uniform(0.5, 1.5))
         ms = round(self.rng.lognormvariate(8, 0.4))
         answer = {"position": position, "ask": ask, "choice": choice, "ms": ms}
         start = time.perf_counter()
@@ -86,7 +88,7 @@ class Bot:
     def _call(self, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
         """Like the judge's page, keep trying while the server is away or full."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
+        while not self.stop.is_set():
             try:
                 response = self.client.request("POST" if body else "GET", path, json=body)
             except httpx.TransportError as error:
@@ -99,4 +101,5 @@ class Bot:
                     raise Mishap(trouble)
             if time.monotonic() > deadline:
                 raise Mishap(trouble)
-            time.sleep(self.rng.uniform(0.2, 1))
+            self.stop.wait(self.rng.uniform(0.2, 1))
+        raise Mishap("The rehearsal was stopped.")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from statistics import quantiles
-from threading import Lock
+from threading import Event, Lock
 
 import httpx
 from django.db import connection
@@ -45,8 +45,11 @@ def connector(url: str) -> Connect:
         )
         with connect() as client:
             client.get("/healthz").raise_for_status()
+            moved = client.get("/admin/login/").headers.get("Location")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise InputError(f"{url}: no Visual Turing Test server answers there ({error}).") from error
+    if moved:
+        raise InputError(f"{url}: use the site's public address, {moved.partition('/admin')[0]}")
     return connect
 
 
@@ -67,12 +70,14 @@ def rehearse(
         )
     study.judges.filter(mode=Judge.Mode.SIMULATED).delete()
     query = uncounted_query(study, Judge.Mode.SIMULATED)
+    stop = Event()
     bots = [
         Bot(
             client=connect(),
             rng=random.Random(),
             accuracy=accuracy,
             pace=pace,
+            stop=stop,
             drops_out=number % DROP_OUT_EVERY == 0,
         )
         for number in range(1, judges + 1)
@@ -80,9 +85,12 @@ def rehearse(
     # Judges who never pause load the server as dozens of people would, so fewer run at once.
     with ThreadPoolExecutor(judges if pace else 8) as pool:
         runs = [pool.submit(_mishap_of, bot, study.slug, query) for bot in bots]
-        for done, _ in enumerate(as_completed(runs), start=1):
-            if progress:
-                progress(done, judges)
+        try:
+            for done, _ in enumerate(as_completed(runs), start=1):
+                if progress:
+                    progress(done, judges)
+        finally:
+            stop.set()  # After Ctrl+C, the pool would wait for every judge to finish.
     mishaps = Counter(filter(None, (run.result() for run in runs)))
     faults = [f"{count} of {judges} simulated judges: {what}" for what, count in mishaps.items()]
     return Outcome(_summary(bots), faults + _compare(study, bots))

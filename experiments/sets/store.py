@@ -1,6 +1,5 @@
 """Question sets into the database and out again."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 
 from django.contrib.auth.models import User
@@ -8,6 +7,7 @@ from django.db import transaction
 
 from agp_core.errors import InputError
 from agp_core.questions import values
+from experiments.judging.repeats import fingerprints
 from experiments.models import Picture, Question, QuestionSet, Study
 from experiments.sets.naming import check_name
 from experiments.sets.pictures import pictures_of
@@ -60,7 +60,9 @@ def _row(stored: QuestionSet, position: int, question: values.Question) -> Quest
         references=len(question.reference),
         set_size=len(question.human),
         picture_bytes=sum(map(len, question.reference + question.human + question.machine)),
-        human_digest=hashlib.sha256(b"".join(sorted(question.human))).hexdigest(),
+        human_prints=fingerprints(question.human),
+        machine_prints=fingerprints(question.machine),
+        reference_prints=fingerprints(question.reference),
     )
 
 

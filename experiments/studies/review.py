@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Count
-
 from agp_core.errors import InputError
 from experiments.judging.quiz import parse_quiz
 from experiments.judging.recruiters import ENDINGS, study_link
+from experiments.judging.repeats import candidates, repeats_between
 from experiments.judging.wording import PHRASES
-from experiments.models import Judge, Question, QuestionSet, Study
+from experiments.models import Judge, QuestionSet, Study
 
 
 def describe(study: Study) -> str:
@@ -65,6 +64,18 @@ def _extra_trial_faults(study: Study, sets: Sequence[QuestionSet]) -> Iterator[s
             yield f"The set “{source}” cannot give both test trials and {kind} trials."
         elif source and needed > source.size:
             yield f"The {kind} set “{source}” has {source.size} questions; {needed} are needed."
+        elif source and needed > _without_a_side_of(sets, source):
+            yield (
+                f"The {kind} set “{source}” repeats whole sides of the test questions, which "
+                "would give their answers away. Generate it with another seed."
+            )
+
+
+def _without_a_side_of(sets: Sequence[QuestionSet], source: QuestionSet) -> int:
+    tested = candidates(each.pk for each in sets)
+    sides = {side for each in tested for side in (each.human_prints, each.machine_prints)}
+    others = candidates([source.pk])
+    return sum(sides.isdisjoint([each.human_prints, each.machine_prints]) for each in others)
 
 
 def recruiting_faults(study: Study) -> Iterator[str]:
@@ -84,20 +95,18 @@ def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
     """What a researcher should know before paying judges."""
     if study.collects_drawings:
         return
-    if study.assignment == Study.Assignment.WITHIN and repeats_a_human_side(sets):
+    within = study.assignment == Study.Assignment.WITHIN
+    if within and (repeats := repeats_between(each.pk for each in sets)):
         yield (
-            "Some questions have the same human drawings, and a judge who meets them twice can "
-            "tell the sides apart. Show each judge no human side twice (“counterbalanced”)."
+            f"Drawings recur between the sets, in {repeats} of the questions, and a judge who "
+            "notices can tell the sides apart. The assignment “counterbalanced” prevents that."
         )
     for each in sets:
         yield from (f"“{each}”: {leak}" for leak in each.leaks)
+        if not each.audit:
+            yield f"“{each}” has not been audited for leaks yet."
     if not study.control_trials:
         yield (
             "There are no control trials. A careless judge also scores 50%, and only controls "
             "show that yours were trying."
         )
-
-
-def repeats_a_human_side(sets: Sequence[QuestionSet]) -> bool:
-    digests = Question.objects.filter(question_set__in=sets).values("human_digest")
-    return digests.annotate(uses=Count("pk")).filter(uses__gt=1).exists()

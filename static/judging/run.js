@@ -14,7 +14,9 @@ const BEGUN = `begun:${location.pathname}`;
 async function patiently(work, phrase) {
   const timer = setTimeout(() => showWaiting(phrase), 200);
   const result = await work.finally(() => clearTimeout(timer));
-  return document.body.dataset.left ? new Promise(() => {}) : result;
+  // Whoever left stays on their ending, unless it turns out that they have completed after all.
+  const stays = document.body.dataset.left && result.ending !== "completed";
+  return stays ? new Promise(() => {}) : result;
 }
 
 function showWaiting(phrase) {
@@ -77,6 +79,7 @@ async function runTrials(state) {
 async function run() {
   resend();
   let state = await ask("state", "loading");
+  if (state.gave_up) await request("trouble", { back: true });
   if (!state.done && !state.started && !memory.get(BEGUN)) {
     load(state.trials[0]);
     if (await brief(state)) memory.set(BEGUN, true);

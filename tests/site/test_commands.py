@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -43,7 +45,7 @@ def test_a_stored_corpus_and_a_stored_set_give_what_their_files_give(db, tmp_pat
         ("create_study new --set digits --owner nobody", "no researcher"),
         ("study nothing", "no study called"),
         ("study pilot erase nobody", "no judge"),
-        ("study pilot bonuses --each lots", "Enter a number"),
+        ("study pilot bonuses --each lots", "like 1.50"),
     ],
 )
 def test_a_refusal_names_its_cause_and_stores_nothing(study, line, cause):
@@ -56,12 +58,13 @@ def test_a_design_file_sets_anything_that_the_admin_can(question_set, make_set, 
     make_set("weak", seed=1)
     design = tmp_path / "design.toml"
     design.write_text(
-        'control_set = "weak"\ncontrol_trials = 2\nfeedback_every = false\n[wording]\nagree = "Sí"',
+        'control_set = "weak"\ncontrol_trials = 2\nfeedback_every = false\nquiz = false\n'
+        '[wording]\nagree = "Sí"',
         encoding="utf-8-sig",
     )
     call_command("create_study", "pilot", "--set=digits", protocol="lake", design=design)
     study = Study.objects.get()
-    assert (study.control_set.name, study.feedback_every) == ("weak", None)
+    assert (study.control_set.name, study.feedback_every, study.quiz) == ("weak", None, "")
     assert study.wording == {"agree": "Sí"}
 
 
@@ -70,6 +73,8 @@ def test_a_design_file_sets_anything_that_the_admin_can(question_set, make_set, 
     [
         ("colour = 1", "unknown settings: colour"),
         ("quota = 'many'", "quota"),
+        ("margin = nan", "not a number"),
+        ("margin = false", "margin"),
         ("quota = [", "not TOML"),
         ("wording = 3", "table of phrases"),
         ("[wording]\nagre = 'x'", "agre"),
@@ -103,3 +108,20 @@ def test_the_deployment_check_is_clean_behind_https(site):
 def test_a_site_url_without_a_scheme_is_refused_with_a_hint(site):
     site.env["TURING_SITE_URL"] = "turing.example.org"
     assert "Write it like https://" in site.run("serve", ok=False)
+
+
+def test_bad_settings_are_named(site):
+    site.env["TURING_TIME_ZONE"] = "CEST"
+    assert "like Europe/Paris" in site.run("serve", ok=False)
+    site.env |= {"TURING_TIME_ZONE": "Asia/Tokyo", "TURING_DATABASE_URL": "localhost/turing"}
+    assert "like postgres://" in site.run("serve", ok=False)
+
+
+def test_help_lists_the_commands_without_loading_numerics(site):
+    site.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    assert "create_study" in site.run("--help")
+    assert not re.search(r"\| +(numpy|pandas|torch)\n", site.run("study", ok=False))
+
+
+def test_the_health_check_answers_under_any_name(db, client):
+    assert client.get("/healthz", headers={"Host": "127.0.0.9"}).json() == {"database": True}

@@ -67,11 +67,10 @@ def test_drawings_made_by_mouse_and_touch_become_a_set_that_is_judged(
     page.goto(collecting.get_results_url())
     for grid in page.locator(".sketches").all():
         grid.locator("label").last.click()
-    page.click("text=Save the review")
-    assert set(Trial.objects.filter(rejected=True).values_list("judge__recruiter_id")) == {("p2",)}
     page.fill("#id_name", "fair")
     page.click("text=Build a set")
     expect(page.locator("#content")).to_contain_text("0 of 3")
+    assert set(Trial.objects.filter(rejected=True).values_list("judge__recruiter_id")) == {("p2",)}
     work()
 
     built = QuestionSet.objects.get(name="fair")
@@ -157,7 +156,7 @@ def test_the_export_is_in_omniglots_layout_and_imports_as_a_corpus(collecting, c
         take_part(collecting, number)
     Trial.objects.filter(judge__recruiter_id="p2").update(rejected=True)
     Run(collecting, f"?preview={collecting.test_key}").answer(1, "drawing", tick(5))
-    data = client_of(owner).get(f"{collecting.get_results_url()}download/").getvalue()
+    data = client_of(owner).post(collecting.get_results_url(), {"then": "download"}).getvalue()
     corpus, archive = read_corpus(io.BytesIO(data), name="own"), zipfile.ZipFile(io.BytesIO(data))
     assert len(corpus) == 6
     assert [len(keys) for keys in corpus.alphabets["copies"].values()] == [2]

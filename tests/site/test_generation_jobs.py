@@ -97,5 +97,5 @@ def test_every_stored_set_gets_audited(question_set, client_of, owner):
 
 def test_the_admin_says_when_no_worker_is_running(client_of, owner):
     assert "No job worker" in client_of(owner).get("/admin/").text
-    Worker.objects.create(pk="alive", seen_at=timezone.now())
+    Worker.objects.create(pk="alive", queue="default", seen_at=timezone.now())
     assert "No job worker" not in client_of(owner).get("/admin/").text

@@ -237,3 +237,25 @@ def test_a_translated_study_has_its_language_and_its_text_stays_text(make_study,
 def test_script_and_style_stay_under_50_kb():
     files = (django_settings.STATICFILES_DIRS[0] / "judging").iterdir()
     assert 0 < sum(file.stat().st_size for file in files) < 50_000
+
+
+def test_a_judge_who_gave_up_offline_after_the_last_answer_still_gets_the_completion_code(
+    study, page
+):
+    begin(page)
+    page.context.set_offline(True)
+    answer(page, "AB" * 6)
+    page.click("#open-help")
+    page.click("#trouble")
+    page.context.set_offline(False)
+    expect(page.locator("#code")).to_have_text(Judge.objects.get().code)
+
+
+def test_a_judge_who_gave_up_and_comes_back_holds_a_place_again(study, page):
+    begin(page)
+    page.click("#open-help")
+    page.click("#trouble")
+    wait_for(lambda: Judge.objects.get().status == "trouble")
+    page.click("#back")
+    expect(page.locator("#trial")).to_be_visible()
+    assert Judge.objects.get().status == "active"

@@ -115,8 +115,8 @@ def test_two_servers_and_two_workers_share_only_the_database(ready, tmp_path):
             runs = set(pool.map(join, range(40))) - {None}
         assert len(runs) == 7
         assert all(httpx.get(f"{url}{run}state").json()["trials"] for url in urls for run in runs)
-        status = "print(QuestionSet.objects.get(name='queued').status, Worker.objects.count())"
-        wait_for(lambda: other.python(status) == "ready 4")
+        status = "print(QuestionSet.objects.get(name='queued').status, Worker.objects.filter(queue='default').count())"
+        wait_for(lambda: other.python(status) == "ready 2")
 
 
 def test_a_backup_made_while_judges_answer_restores_on_either_database(ready, tmp_path):
@@ -130,6 +130,7 @@ def test_a_backup_made_while_judges_answer_restores_on_either_database(ready, tm
         stop.append(True)
     assert judge.exception() is None
     assert len(acknowledged) > len(before)
+    assert "Stop it first" in ready.run("restore", tmp_path / "backup", "--replace", ok=False)
     for postgres in {False, bool(POSTGRES)}:
         with Site(tmp_path / f"restored-{postgres}", postgres=postgres) as restored:
             restored.run("restore", tmp_path / "backup")

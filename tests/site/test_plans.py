@@ -1,8 +1,13 @@
 from collections import Counter
+from dataclasses import replace
 
-from experiments.models import Trial
+import pytest
+
+from agp_core.errors import InputError
+from experiments.models import Study, Trial
+from experiments.sets.store import store_set
 from experiments.studies.review import warnings
-from tests.site.helpers import Run, let_time_pass
+from tests.site.helpers import Run, generated, let_time_pass
 
 
 def plan(run, *fields):
@@ -75,16 +80,40 @@ def test_practice_comes_first_and_controls_are_mixed_in(make_study, make_set):
     assert len({tuple(kind for kind, _ in trials) for trials in plans}) > 3
 
 
-def test_counterbalancing_shows_no_human_side_twice(make_study, make_set):
-    twins = [make_set("first"), make_set("second")]
-    study = make_study(sets=twins, assignment="counterbalanced")
-    for _ in range(2):
-        trials = plan(Run(study), "question__question_set", "question__human_digest")
-        assert len({side for _, side in trials}) == len(trials) == 6
-        assert list(Counter(condition for condition, _ in trials).values()) == [3, 3]
+def drawings_shown(run):
+    return [png for trial in run.state()["trials"] for png in trial["a"] + trial["b"]]
+
+
+def test_counterbalancing_shows_no_drawing_twice(make_study, make_set):
+    study = make_study(sets=[make_set("first"), make_set("second")], assignment="counterbalanced")
+    for run in (Run(study), Run(study)):
+        assert len(set(drawings_shown(run))) == len(drawings_shown(run)) == 48
+        assert list(Counter(plan(run, "question__question_set")).values()) == [3, 3]
     assert len(set(Trial.objects.values_list("question"))) == 12
 
 
-def test_sets_that_share_a_human_side_are_pointed_out(make_study, make_set):
+@pytest.mark.parametrize("design", [{"assignment": "counterbalanced"}, {"trials_per_judge": 6}])
+@pytest.mark.parametrize("role", ["human", "machine", "reference"])
+def test_one_drawing_in_common_keeps_two_questions_from_one_judge(make_study, owner, design, role):
+    first, second = generated(questions=2, seed=0), generated(questions=2, seed=1)
+    borrowed = (first.questions[0].human[0], *getattr(second.questions[0], role)[1:])
+    twin = replace(second.questions[0], **{role: borrowed})
+    second = replace(second, questions=(twin, *second.questions[1:]))
+    study = make_study(sets=[store_set(first, "a", owner), store_set(second, "b", owner)], **design)
+    for _ in range(8):
+        assert plan(Run(study), "question__name").count(("q001",)) < 2
+
+
+def test_the_admin_counterbalances_sets_that_share_drawings(make_set, make_study, client_of, owner):
     twins = [make_set("first"), make_set("second")]
-    assert any("same human drawings" in each for each in warnings(make_study(sets=twins), twins))
+    asked = {"slug": "new", "protocol": "agp", "recruiter": "open"}
+    client_of(owner).post(
+        "/admin/experiments/study/add/", asked | {"chosen_sets": [s.pk for s in twins]}
+    )
+    assert Study.objects.get().assignment == "counterbalanced"
+    assert any("in 6 of the questions" in each for each in warnings(make_study(sets=twins), twins))
+
+
+def test_controls_that_would_give_test_answers_away_are_refused(make_study, make_set):
+    with pytest.raises(InputError, match="another seed"):
+        make_study(control_set=make_set("same seed"), control_trials=2)

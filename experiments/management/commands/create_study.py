@@ -1,9 +1,11 @@
+import math
 import tomllib
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import BooleanField
 
 from agp_core.errors import InputError
 from experiments.access import find_owner
@@ -51,16 +53,25 @@ class Command(TuringCommand):
 
 def _read_design(path: Path) -> dict[str, Any]:
     try:
-        design = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        design = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=_finite)
     except ValueError as error:
         raise InputError(f"{path}: this is not TOML in UTF-8: {error}") from error
     if unknown := [key for key in design if key not in SETTINGS]:
         raise InputError(
             f"{path}: unknown settings: {', '.join(unknown)}. Choose from: {', '.join(SETTINGS)}."
         )
-    for key, value in design.items():
-        if key in ("practice_set", "control_set"):
-            design[key] = find_set(str(value))
-        elif value is False and Study._meta.get_field(key).null:
-            design[key] = None  # TOML has no null.
-    return design
+    return {key: _setting(key, value) for key, value in design.items()}
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a number")
+    return number
+
+
+def _setting(key: str, value: Any) -> Any:
+    field = Study._meta.get_field(key)
+    # TOML has no null.
+    if (value is False or value == "") and not isinstance(field, BooleanField):
+        return None if field.null else ""
+    return find_set(str(value)) if field.is_relation else value

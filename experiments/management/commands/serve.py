@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -24,6 +25,8 @@ class Command(TuringCommand):
         server.claim_address(host, port)
         prepare_database()
         welcome = f"Serving {settings.SITE_URL}/admin/ on {host}, port {port}."
+        if host in ("0.0.0.0", "::") and not os.environ.get("TURING_SITE_URL"):
+            welcome += "\nOther machines are refused until TURING_SITE_URL is the address they use."
         if not User.objects.exists():
             welcome += "\nNobody can log in yet: run `turing createsuperuser`."
         server.serve(

@@ -38,7 +38,9 @@ class Command(TuringCommand):
             case "bonuses":
                 form = payments.BonusForm(options)
                 if not form.is_valid():
-                    raise InputError(form.errors.as_text())
+                    raise InputError(
+                        "Write amounts like 1.50: up to 1000 each, and 10 for an answer."
+                    )
                 return payments.bonus_text(payments.make_bonus_list(study, **form.cleaned_data))
             case "erase":
                 return f"Erased {lifecycle.erase_judge(study, options['judge'])}."
