@@ -22,7 +22,7 @@ from experiments.admin.pages import (
 from experiments.admin.study_forms import usable_sets
 from experiments.collecting.drawings import accepted, drawings_of, export_drawings, svg_path
 from experiments.collecting.sets import start_building
-from experiments.models import Trial
+from experiments.models import Study, Trial
 from experiments.sets.pictures import data_url, pictures_of
 
 DRAWINGS_PER_PAGE = 200

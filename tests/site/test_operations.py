@@ -115,8 +115,9 @@ def test_two_servers_and_two_workers_share_only_the_database(ready, tmp_path):
             runs = set(pool.map(join, range(40))) - {None}
         assert len(runs) == 7
         assert all(httpx.get(f"{url}{run}state").json()["trials"] for url in urls for run in runs)
-        status = "print(QuestionSet.objects.get(name='queued').status, Worker.objects.filter(queue='default').count())"
-        wait_for(lambda: other.python(status) == "ready 2")
+        assert other.python("print(Worker.objects.filter(queue='default').count())") == "2"
+        status = "print(QuestionSet.objects.get(name='queued').status)"
+        wait_for(lambda: other.python(status) == "ready")
 
 
 def test_a_backup_made_while_judges_answer_restores_on_either_database(ready, tmp_path):
