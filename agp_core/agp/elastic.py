@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from agp_core.agp import elastic_settings as tuned
 from agp_core.agp.elastic_parts import PARTS, Frame, Parts, as_pairs, find_parts
-from agp_core.agp.similarity import affinities, closeness
+from agp_core.agp.similarity import affinities, closeness, with_ones
 from agp_core.drawings import Drawing
 
 # Few enough pairs for their affinities to stay in the processor's cache.
@@ -34,6 +34,9 @@ class _Arrays(NamedTuple):
     importance: NDArray
     pairing: NDArray
     scoring: NDArray
+    courses: NDArray
+    affine_fit: NDArray
+    """The matrix that turns a movement into the affine map nearest to it."""
     smoothers: NDArray
     """For each stage, the matrix that turns the moves that parts want into a smooth one."""
     totals: NDArray
@@ -53,14 +56,17 @@ class ElasticPrototype:
 def prepare(drawing: Drawing) -> ElasticPrototype:
     """Work out all that depends on one drawing alone."""
     parts = find_parts(drawing)
+    places = as_pairs(parts.places)
     features = np.stack([parts.features[name] for name in tuned.FEATURES], axis=1)
     importance = np.exp(sum(w * parts.features[name].real for name, w in tuned.IMPORTANCE.items()))
     arrays = _Arrays(
-        places=as_pairs(parts.places),
+        places=places,
         masses=parts.masses,
         importance=importance / importance.sum(),
         pairing=as_pairs(features * _PAIRING),
         scoring=as_pairs((features * _SCORING)[:, _SCORING > 0]),
+        courses=_courses(places, parts.masses),
+        affine_fit=_affine_fit(places),
         smoothers=_smoothers(parts),
         totals=np.array([parts.totals[name] for name in tuned.TOTALS]),
     )
@@ -86,7 +92,7 @@ def align(moving: ElasticPrototype, fixed: ElasticPrototype) -> tuple[NDArray, N
     """Where the moving parts end up, and for each fixed part the index of its partner."""
     a, b = moving.arrays, fixed.arrays
     moved = a.places + _movement(a, b, closeness(a.pairing, b.pairing))
-    return moved, _log_affinities(moved, b, closeness(a.scoring, b.scoring)).argmax(axis=0)
+    return moved, _log_affinities(moved, a, b, closeness(a.scoring, b.scoring)).argmax(axis=0)
 
 
 def in_batches(
@@ -111,8 +117,14 @@ def _smoothers(parts: Parts) -> NDArray:
         + tuned.SMOOTH * affinities(closeness(places, places) / tuned.SMOOTH_LENGTH**2)
         + tuned.PER_PIECE * (parts.pieces[:, None] == parts.pieces)
     )
-    inverses = np.linalg.inv([kernel / stiffness + identity for _, stiffness in tuned.STAGES])
+    inverses = np.linalg.inv([kernel / (PARTS * stiff) + identity for _, stiff in tuned.STAGES])
     return (identity - inverses).astype(np.float32)
+
+
+def _affine_fit(places: NDArray) -> NDArray:
+    """Ridge regression, since the parts of a straight line do not fix an affine map."""
+    basis = with_ones(places)
+    return np.linalg.solve(basis.T @ basis + 2 * np.eye(3, dtype=np.float32), basis.T)
 
 
 def _stacked(prototypes: Sequence[ElasticPrototype]) -> _Arrays:
@@ -130,19 +142,19 @@ def _costs(a: _Arrays, b: _Arrays) -> NDArray:
 
 def _one_way(moving: _Arrays, fixed: _Arrays, pairing: NDArray, scoring: NDArray) -> NDArray:
     movement = _movement(moving, fixed, pairing)
-    logs = _log_affinities(moving.places + movement, fixed, scoring)
+    logs = _log_affinities(moving.places + movement, moving, fixed, scoring)
     # Taking maxima down columns is several times faster than along rows.
     best_moving, best_fixed = logs.mT.copy().max(axis=-2), logs.max(axis=-2)
     sharp = affinities(np.multiply(logs, tuned.SHARPNESS, out=logs))
     moving_costs = _part_costs(best_moving, sharp, moving.masses, fixed.masses)
-    moving_costs += tuned.MOVEMENT_CHARGE * np.einsum("...i,...i", movement, movement)
     fixed_costs = _part_costs(best_fixed, sharp.mT, fixed.masses, moving.masses)
-    return np.vecdot(moving_costs, moving.importance) + np.vecdot(fixed_costs, fixed.importance)
+    left = np.vecdot(moving_costs, moving.importance) + np.vecdot(fixed_costs, fixed.importance)
+    return left + _movement_cost(movement, moving)
 
 
 def _movement(moving: _Arrays, fixed: _Arrays, pairing: NDArray) -> NDArray:
     """EM: share each fixed part among the moving ones, move each towards its share, smooth."""
-    goals = np.concatenate([fixed.places, np.ones_like(fixed.places[..., :1])], axis=-1)
+    goals = with_ones(fixed.places)
     movement = np.zeros_like(moving.places)
     for stage, (width, _) in enumerate(tuned.STAGES):
         for _ in range(tuned.STEPS_PER_STAGE):
@@ -162,8 +174,38 @@ def _claims(affinity: NDArray, values: NDArray, floor: float) -> NDArray:
     return affinity @ (values / (totals[..., None] + floor))
 
 
-def _log_affinities(moved: NDArray, fixed: _Arrays, scoring: NDArray) -> NDArray:
-    logs = closeness(moved / tuned.SCORING_WIDTH, fixed.places / tuned.SCORING_WIDTH)
+def _movement_cost(movement: NDArray, moving: _Arrays) -> NDArray:
+    affine = moving.affine_fit @ movement
+    bending = movement - with_ones(moving.places) @ affine
+    (taller, slant), (tilt, wider), _ = np.moveaxis(affine, (-2, -1), (0, 1))
+    by_axis = tuned.MOVEMENT_CHARGE * movement**2 + tuned.BENDING_CHARGE * bending**2
+    return (
+        np.vecdot(by_axis[..., 0] + by_axis[..., 1], moving.importance)
+        + tuned.STRETCH_CHARGE * (taller - wider) ** 2
+        + tuned.GROWTH_CHARGE * (taller + wider) ** 2
+        + tuned.SLANT_CHARGE * slant**2
+        + tuned.TILT_CHARGE * tilt**2
+    )
+
+
+def _courses(places: NDArray, masses: NDArray) -> NDArray:
+    """The orientation of the line through each part, from its neighbours' covariance."""
+    x, y = places[..., 0], places[..., 1]
+    scaled = places / tuned.COURSE_WIDTH
+    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-2) * masses[..., None, :]
+    total, *sums = np.moveaxis(terms @ affinities(closeness(scaled, scaled)), -2, 0)
+    x, y, xx, xy, yy = sums / total
+    xx, xy, yy = xx - x * x, xy - x * y, yy - y * y
+    weight = tuned.COURSE_WEIGHT / (xx + yy + 0.002)
+    return np.stack([weight * (xx - yy), weight * 2 * xy], axis=-1)
+
+
+def _log_affinities(moved: NDArray, moving: _Arrays, fixed: _Arrays, scoring: NDArray) -> NDArray:
+    """Features are measured before the parts move, and their courses afterwards."""
+    logs = closeness(
+        np.concatenate([moved / tuned.SCORING_WIDTH, _courses(moved, moving.masses)], axis=-1),
+        np.concatenate([fixed.places / tuned.SCORING_WIDTH, fixed.courses], axis=-1),
+    )
     logs += scoring
     return logs
 

@@ -16,8 +16,10 @@ from agp_core.agp.similarity import affinities
 from agp_core.drawings import Drawing
 
 PARTS = 48
-NEAR, WIDE = 0.125, 0.25
+NEAR, WIDE, FAR = 0.125, 0.25, 0.64
 SECTORS = 16
+LARGEST_DOT = 500
+"""In pixels. Anything larger is a character drawn with a fat pen."""
 
 _MARGIN = 3
 _TOUCHING = np.ones((3, 3), bool)
@@ -74,6 +76,7 @@ def find_parts(drawing: Drawing) -> Parts:
     features = {
         **_outline_features(ink, frame, places),
         **_view_features(offsets, distances),
+        **_layout_features(places, masses),
         **_landmark_features(distances, branches),
         **_piece_features(places, line, pieces[:, None] == labels[skeleton]),
     }
@@ -105,7 +108,7 @@ def _centre_line(ink: NDArray, labels: NDArray) -> NDArray:
         np.bincount(pieces, values) / areas for values in (rows, columns, rows**2 + columns**2)
     )
     # A disc's area is 2π times its variance.
-    blots = areas > 0.7 * 2 * np.pi * (square - row**2 - column**2)
+    blots = (areas > 0.7 * 2 * np.pi * (square - row**2 - column**2)) & (areas <= LARGEST_DOT)
     skeleton[ink] &= ~blots[pieces]
     skeleton[row[blots].round().astype(int), column[blots].round().astype(int)] = True
     return skeleton
@@ -185,6 +188,25 @@ def _view_features(offsets: NDArray, distances: NDArray) -> dict[str, NDArray]:
     view[np.arange(PARTS)[:, None], np.where(distances > 0.15, sectors, SECTORS)] = 1 / SECTORS
     view = view[:, :SECTORS]
     return {"view": view.sum(axis=1), "view_side": view @ _COMPASS, "view_axis": view @ _COMPASS**2}
+
+
+def _layout_features(places: NDArray, masses: NDArray) -> dict[str, NDArray]:
+    """How the rest of the ink is laid out around each part."""
+    offsets, shares = places - places[:, None], masses / PARTS
+    down, across, distances = offsets.real.copy(), offsets.imag.copy(), np.abs(offsets)
+    below, right = np.tanh(4 * down), np.tanh(4 * across)
+    in_column, in_row = _bell(across, 0.16), _bell(down, 0.16)
+    direction, far = offsets * (1 / (distances + 0.1)), _bell(distances, FAR) * shares
+    far /= far.sum(axis=1, keepdims=True)
+    return {
+        "balance": below @ shares + 1j * (right @ shares),
+        "balance_in_line": (below * in_column) @ shares + 1j * ((right * in_row) @ shares),
+        "far_side": np.vecdot(far, direction),
+        "far_axis": np.vecdot(far, direction * direction),
+        "far_fork": np.vecdot(far, direction * direction * direction),
+        "log_mass": np.log(masses),
+        "log_density": np.log(_bell(distances, 0.32) @ shares),
+    }
 
 
 def _landmark_features(distances: NDArray, branches: NDArray) -> dict[str, NDArray]:

@@ -5,53 +5,75 @@ Lengths are in units of a drawing's spread, which is about a quarter of its widt
 
 # How much a difference in each feature counts: (when pairing parts, when scoring the match).
 FEATURES = {
-    "orientation": (1.4, 0.88),
-    "hole": (2.4, 0.0),
-    "hole_side": (3.1, 0.25),
-    "opening": (1.2, 0.12),
-    "opening_side": (1.7, 0.0),
-    "wide_orientation": (0.88, 1.5),
-    "wide_hole_side": (0.52, 2.4),
-    "wide_opening": (0.38, 0.9),
-    "crossing": (0.18, 0.47),
-    "lean": (8.6, 0.0),
-    "bend": (18.0, 8.7),
-    "view": (2.1, 2.9),
-    "view_side": (0.44, 3.9),
-    "view_axis": (3.5, 3.3),
-    "end": (2.4, 1.4),
-    "end_distance": (0.4, 0.39),
-    "fork": (1.3, 0.0),
-    "piece_size": (2.0, 0.0),
-    "place_in_piece": (1.0, 0.0),
+    "orientation": (0.56, 0.89),
+    "hole": (1.1, 0.0),
+    "hole_side": (5.2, 0.25),
+    "opening": (1.6, 0.11),
+    "opening_side": (2.0, 0.0),
+    "wide_orientation": (0.29, 2.0),
+    "wide_hole_side": (1.4, 2.7),
+    "wide_opening": (0.62, 0.82),
+    "crossing": (0.22, 0.25),
+    "lean": (9.7, 0.0),
+    "bend": (23.0, 4.5),
+    "view": (5.1, 3.1),
+    "view_side": (1.1, 5.2),
+    "view_axis": (3.4, 1.7),
+    "end": (2.6, 1.7),
+    "end_distance": (0.5, 0.24),
+    "fork": (1.1, 0.0),
+    "piece_size": (4.5, 0.0),
+    "place_in_piece": (0.28, 0.0),
+    "balance": (0.97, 0.0),
+    "balance_in_line": (2.4, 3.0),
+    "far_side": (1.0, 0.56),
+    "far_axis": (0.39, 0.88),
+    "far_fork": (0.44, 0.47),
 }
 
 # The logarithm of a part's importance is linear in these. A small, separate mark counts most.
-IMPORTANCE = {"end": -0.85, "piece_size": -3.2, "view": 0.68, "hole": -0.97}
+IMPORTANCE = {
+    "end": -0.74,
+    "end_distance": 0.36,
+    "fork": 1.1,
+    "hole": -0.9,
+    "view": 0.51,
+    "piece_size": -2.4,
+    "log_mass": 0.7,
+    "log_density": -0.77,
+}
 
 # For each measure of a whole drawing: (the charge for a difference, the allowance for having
-# much of it). Without the allowance, simple examples would attract every sloppy query.
-TOTALS = {"length": (2.4, 0.09), "ends": (1.2, 0.19), "pieces": (4.3, 0.07)}
+# much of it). Without an allowance, simple examples would attract every sloppy query.
+TOTALS = {"length": (2.9, 0.0), "ends": (1.5, 0.18), "pieces": (4.7, 0.0)}
 
 # The prior on movement is a Gaussian process. These are the variances of its four terms.
-SHIFT, LINEAR, SMOOTH, PER_PIECE = 4.7, 0.18, 1.6, 0.37
-SMOOTH_LENGTH = 1.4
+SHIFT, LINEAR, SMOOTH, PER_PIECE = 1.9, 0.44, 2.1, 0.5
+SMOOTH_LENGTH = 1.3
 
-# Matching goes from broad and stiff to narrow and supple: (width, stiffness).
-STAGES = ((0.79, 4.0), (0.3, 0.095))
+# Matching goes from broad and stiff to narrow and supple: (width, stiffness per part).
+STAGES = ((0.39, 0.072), (0.39, 0.019), (0.24, 0.00044))
 STEPS_PER_STAGE = 2
-OVERSHOOT = 1.33
-INERTIA = 0.084
+OVERSHOOT = 1.14
+INERTIA = 0.016
 """A part that claims much less than this of the other drawing stays where it is."""
-STRAY = 4e-5
+STRAY = 4e-05
 """A part whose affinities add up to much less than this pulls on nothing."""
 
-SCORING_WIDTH = 0.14
-WORST_AFFINITY = 3e-4
-SHARPNESS = 2.7
-UNCLAIMED = 0.02
-CROWDING_CHARGE = 1.2
-MOVEMENT_CHARGE = 4.1
+SCORING_WIDTH = 0.13
+COURSE_WIDTH, COURSE_WEIGHT = 0.15, 1.6
+WORST_AFFINITY = 5e-05
+SHARPNESS = 2.0
+UNCLAIMED = 0.022
+CROWDING_CHARGE = 0.45
 
-UNIT = 1.25
-"""Puts two people's drawings of one character about 1.5 apart. It changes no ranking."""
+# People vary a character's slant and proportions freely, and the rest of its shape far less.
+MOVEMENT_CHARGE, BENDING_CHARGE = 0.7, 16.0
+STRETCH_CHARGE, GROWTH_CHARGE, SLANT_CHARGE, TILT_CHARGE = 1.5, 3.5, 4.2, 7.5
+
+PANEL = 20
+"""How many classes an example is compared with, to see how close it is to drawings at large."""
+ISOLATION_POWER = 0.4
+
+UNIT = 0.82
+"""Sets the scale of costs, which changes no ranking."""

@@ -49,6 +49,10 @@ def _padded(points: NDArray) -> NDArray:
     return np.concatenate([points, half, half], axis=-1)
 
 
+def with_ones(points: NDArray) -> NDArray:
+    return np.concatenate([points, np.ones_like(points[..., :1])], axis=-1)
+
+
 def affinities(logs: NDArray) -> NDArray:
     """exp, in place, kept clear of the tiny numbers that processors are slow at."""
     return np.exp(np.maximum(logs, -30, out=logs), out=logs)

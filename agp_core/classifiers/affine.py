@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from agp_core.agp.elastic import in_batches
 from agp_core.agp.elastic_parts import as_pairs, find_parts
-from agp_core.agp.similarity import affinities, closeness
+from agp_core.agp.similarity import affinities, closeness, with_ones
 from agp_core.classifiers.base import OneShotClassifier
 from agp_core.drawings import Drawing
 
@@ -33,7 +33,7 @@ def _both_ways(first: Sequence[NDArray], second: Sequence[NDArray]) -> NDArray:
 
 def _aligned(start: NDArray, goal: NDArray) -> NDArray:
     """EM: pair the points softly, solve for the map, and narrow the pairing."""
-    basis, places = np.concatenate([start, np.ones_like(start[..., :1])], axis=2), start
+    basis, places = with_ones(start), start
     for width in WIDTHS:
         near = affinities(closeness(places / width, goal / width))
         shares = near / near.sum(axis=1, keepdims=True) + near / near.sum(axis=2, keepdims=True)

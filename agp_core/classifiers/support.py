@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from pathlib import Path, PurePosixPath
+from posixpath import commonpath, dirname
 
 from agp_core.classifiers.base import OneShotClassifier
 from agp_core.classifiers.photos import read_character
@@ -49,8 +49,8 @@ def read_support(source: Source) -> list[Example]:
 
 def _labels(paths: list[str], *, zipped: bool) -> dict[str, str]:
     # Zipping a folder puts its name in front of every path.
-    enclosing = commonprefix(paths).rfind("/") + 1 if zipped else 0
-    inner = {path: PurePosixPath(path[enclosing:]) for path in paths}
+    enclosing = commonpath([dirname(path) for path in paths]) if zipped and paths else ""
+    inner = {path: PurePosixPath(path).relative_to(enclosing) for path in paths}
     return {path: str(p.parent) if p.parent.name else p.stem for path, p in inner.items()}
 
 
