@@ -20,6 +20,7 @@ class Turing(ManagementUtility):
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "turing_site.settings"
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if sys.argv[1:] in (["--version"], ["version"]):
         return print(version("visual-turing-test"))
     try:

@@ -79,4 +79,4 @@ PHRASES = {
 
 
 def wording_of(study: Study) -> dict[str, str]:
-    return PHRASES | study.wording
+    return PHRASES | {key: text for key, text in study.wording.items() if text.strip()}
