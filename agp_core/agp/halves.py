@@ -60,8 +60,18 @@ class Cut:
     far: bool
     """Whether the removed half is the one below, or on the right."""
 
+    @property
+    def kind(self) -> tuple[bool, int]:
+        """Halves can be exchanged between cuts of one kind."""
+        return self.upright, len(self.removed.crossings)
+
+    @property
+    def share(self) -> float:
+        """How much of the character's line is removed."""
+        return self.removed.line / (self.removed.line + self.kept.line)
+
     def misfit(self, donor: Half) -> float:
-        """How far a half with as many crossings is from fitting, as a sum of squared errors."""
+        """How far a half from a cut of this kind is from fitting, as a sum of squared errors."""
         old = self.removed
         deepen, widen, shift = self._placing(donor)
         errors = [

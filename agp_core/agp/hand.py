@@ -11,7 +11,7 @@ from agp_core.drawings.curves import Curve, centred, extent, ink
 # A typical writer's habits. Each drawing gets its own, scattered around these.
 SIZE = 62.0
 """The longer side in pixels. Small writing runs together more, and comes out smoother."""
-BOLDNESS = 0.33
+BOLDNESS = 0.42
 """How much deeper than the prototype's the curves are."""
 RULING = 0.23
 """Straight lines within this angle of level or upright are drawn exactly so."""
@@ -34,8 +34,8 @@ def write(parts: Parts, rng: np.random.Generator) -> Drawing:
 
 def _curved(parts: Parts, rng: np.random.Generator) -> Parts:
     """Some writers round their corners, and some swing wider than others."""
-    rounding = parts.smoothed(rng.lognormal(-0.6, 0.6)) - parts.means
-    swing = rng.normal(BOLDNESS, 0.15) * (parts.smoothed(2) - parts.smoothed(6))
+    rounding = parts.smoothed(rng.lognormal(-0.45, 0.6)) - parts.means
+    swing = rng.normal(BOLDNESS, 0.2) * (parts.smoothed(2) - parts.smoothed(6))
     return parts.moved(parts.steps(rounding + swing))
 
 

@@ -15,7 +15,7 @@ from agp_core.agp.variation import vary
 from agp_core.drawings.curves import Curve
 
 DOUBT = 1.15
-"""How far the character may be from the given drawing, in units of one writer's variation."""
+"""How far the character typically is from the given drawing, in units of one writer's variation."""
 
 # The share of each kind of irregularity that is taken to be an accident.
 SLIPS = 0.7
@@ -31,7 +31,8 @@ SYMMETRY = 3.7
 def imagine(strokes: list[Curve], rng: np.random.Generator) -> Parts:
     """A character of which `strokes` could be one person's drawing."""
     parts = Parts.along(slip(mend(standard_size(strokes), SLIPS, rng), 1.0, rng))
-    return regularise(parts.at(parts.means + DOUBT * (vary(parts, 1, rng)[0] - parts.means)))
+    doubt = DOUBT * rng.lognormal(0, 0.3)
+    return regularise(parts.at(parts.means + doubt * (vary(parts, 1, rng)[0] - parts.means)))
 
 
 def regularise(parts: Parts) -> Parts:

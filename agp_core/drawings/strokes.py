@@ -77,7 +77,7 @@ def _heading(graph: Graph, edge: Edge) -> float:
 
 
 def _bridged(graph: Graph, chain: list[Edge]) -> Curve:
-    """One path along the edges. Thinning dents a line at a junction, so those points are skipped."""
+    """One path along the edges, skipping the dent that thinning makes at each junction."""
     degrees = graph.degrees()
     pieces = []
     for position, edge in enumerate(chain):

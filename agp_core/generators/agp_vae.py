@@ -14,8 +14,10 @@ from agp_core.errors import InputError
 
 PROTOTYPES = 160
 """For each character."""
-CARE = 0.25
+CARE = 0.28
 """SD of the log of how far from the prior's centre a writer strays."""
+INVENTING = 0.75
+"""New characters stray less: splicing has already unsettled their proportions."""
 
 
 def generate(
@@ -23,9 +25,10 @@ def generate(
 ) -> list[Drawing]:
     characters = _characters(task, given, count, rng)
     model = PartVAE([vary(parts, PROTOTYPES, rng) for parts in characters], rng).fit(rng)
+    spread = 1.0 if task == "exemplars" else INVENTING
     drawings = []
     for label in np.arange(count) % len(characters):
-        latent = rng.standard_normal(LATENT) * rng.lognormal(0, CARE)
+        latent = rng.normal(0, spread, LATENT) * rng.lognormal(0, CARE)
         drawings.append(write(characters[label].at(model.decode(label, latent)), rng))
     return drawings
 

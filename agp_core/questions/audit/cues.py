@@ -1,14 +1,15 @@
 """What the machine judge is told about one side of a question, and how to say it in words."""
 
+from collections.abc import Sequence
 from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from agp_core.agp.elastic import pair_costs
+from agp_core.agp.elastic import in_batches, pair_costs
 from agp_core.questions.audit.leaks import FINISHES
-from agp_core.questions.audit.pictures import Picture
+from agp_core.questions.audit.pictures import Picture, prototype
 from agp_core.questions.audit.shape import WORDS
 
 Key = tuple[str, str]
@@ -65,14 +66,17 @@ def measurements(pictures: list[Picture]) -> NDArray[np.float64]:
 
 def elastic_distances(pairs: list[tuple[Picture, Picture]]) -> NDArray[np.float64]:
     """How unlike two drawings remain after one is bent onto the other."""
-    costs = pair_costs([a.prototype for a, _ in pairs], [b.prototype for _, b in pairs])
-    return costs.clip(0.01)
+    return in_batches(_costs, [a for a, _ in pairs], [b for _, b in pairs]).clip(0.01)
 
 
 def rigid_distances(pairs: list[tuple[Picture, Picture]]) -> NDArray[np.float64]:
     """The mean gap between two centre lines laid on one another, which bending would hide."""
     gaps = (cdist(a.points[::2], b.points[::2]) for a, b in pairs)
     return np.array([gap.min(axis=0).mean() + gap.min(axis=1).mean() + 0.01 for gap in gaps])
+
+
+def _costs(first: Sequence[Picture], second: Sequence[Picture]) -> NDArray[np.float64]:
+    return pair_costs(list(map(prototype, first)), list(map(prototype, second)))
 
 
 def _distance_statistics(within: NDArray, across: NDArray) -> dict[str, float]:

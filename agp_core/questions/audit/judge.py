@@ -30,10 +30,8 @@ MOST_CUES = 5
 
 def contrasts(questions: list[Examined]) -> pd.DataFrame:
     """Machine minus human: a row for each question, a column for each statistic."""
-    machine, human = (
-        pd.DataFrame([summarise(q.sides[side], q.reference) for q in questions])
-        for side in ("machine", "human")
-    )
+    summaries = [[summarise(side, q.reference) for side in (q.machine, q.human)] for q in questions]
+    machine, human = (pd.DataFrame(list(side)) for side in zip(*summaries, strict=True))
     return (machine - human).fillna(0.0).round(9)
 
 
@@ -65,9 +63,10 @@ def interval(accuracy: float, questions: int) -> tuple[float, float]:
 def strongest_cues(table: pd.DataFrame) -> list[Cue]:
     """The statistics that differ most steadily, if beyond chance among so many."""
     varying = table.loc[:, table.any()]
-    chances = varying.apply(lambda column: wilcoxon(column, method="asymptotic").pvalue)
+    chances = {key: wilcoxon(varying[key], method="asymptotic").pvalue for key in varying}
+    steady = [key for key, chance in chances.items() if chance < 0.05 / len(chances)]
     cues: dict[str, Cue] = {}
-    for key in chances[chances < 0.05 / max(len(chances), 1)].sort_values().index:
+    for key in sorted(steady, key=chances.__getitem__):
         signs = np.sign(varying[key][varying[key] != 0])
         more = bool(signs.mean() > 0)
         agreeing = int(np.sum(signs == (1 if more else -1)))

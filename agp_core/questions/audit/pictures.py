@@ -1,6 +1,7 @@
 """A question's images, decoded and measured once for every part of the audit."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
 
 import numpy as np
@@ -10,12 +11,13 @@ from agp_core.agp.elastic import ElasticPrototype, prepare
 from agp_core.drawings import SIZE, Drawing
 from agp_core.drawings.images import open_image, read_drawing
 from agp_core.drawings.skeleton import thin
+from agp_core.drawings.strokes import find_strokes, line_width
 from agp_core.errors import InputError
 from agp_core.questions.audit.shape import measure_shape
 from agp_core.questions.values import Question
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     digest: str
     """Equal for images with the same pixels."""
@@ -24,7 +26,13 @@ class Picture:
     """How the image is presented, apart from what was drawn."""
     points: NDArray[np.float64]
     """The centre line, centred on its mean and scaled to unit spread."""
-    prototype: ElasticPrototype
+    drawing: Drawing
+
+
+@lru_cache(maxsize=512)
+def prototype(picture: Picture) -> ElasticPrototype:
+    """Not kept with the picture, since a large set's prototypes would take gigabytes."""
+    return prepare(picture.drawing)
 
 
 @dataclass(frozen=True)
@@ -57,9 +65,9 @@ def picture(png: bytes, name: str) -> Picture:
     return Picture(
         digest=sha256(repr(pixels.shape).encode() + pixels.tobytes()).hexdigest(),
         shape=measure_shape(drawing),
-        finish=_placing(drawing, len(points)) | _tones(pixels),
+        finish=_placing(drawing) | _tones(pixels),
         points=(points - points.mean(axis=0)) / (np.sqrt(points.var(axis=0).sum()) + 1),
-        prototype=prepare(drawing),
+        drawing=drawing,
     )
 
 
@@ -71,14 +79,14 @@ def _ink(png: bytes, name: str) -> Drawing:
         return np.pad([[True]], SIZE // 2)
 
 
-def _placing(drawing: Drawing, line_length: int) -> dict[str, float]:
+def _placing(drawing: Drawing) -> dict[str, float]:
     points = np.argwhere(drawing)
     low, high = points.min(axis=0), points.max(axis=0)
     box_offset = np.hypot(*((low + high) / 2 - (SIZE - 1) / 2))
     mass_offset = np.hypot(*(points.mean(axis=0) - (SIZE - 1) / 2))
     return {
         "size": (high - low + 1).max() / SIZE,
-        "line width": np.log(len(points) / line_length),
+        "line width": np.log(line_width(drawing, find_strokes(drawing))),
         "centring": min(box_offset, mass_offset) / SIZE,
     }
 

@@ -1,0 +1,91 @@
+"""Ways to replace half of a given character with half of another, most fitting first."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agp_core.agp.halves import Cut, Half, find_cuts
+from agp_core.agp.parts import Parts, standard_size
+from agp_core.drawings.curves import Curve, resample
+
+REPLACED = (0.4, 0.8)
+"""The least and the most of a character's line that a graft replaces."""
+TURNED = 3.5
+"""The misfit charged for mirroring a half, and again for moving it to the other side."""
+PER_CROSSING = 2.5
+"""Each stroke that is cut adds errors to the misfit. Without this back, thin waists would win."""
+DONORS = 20
+"""How many halves are weighed for each cut."""
+SHORTLIST = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    cuts: list[Cut]
+    style: NDArray[np.float64]
+
+
+class Donor(NamedTuple):
+    half: Half
+    source: Character
+    far: bool
+    mirrored: bool
+
+    def charge(self, host: Character, cut: Cut) -> float:
+        """The misfit that comes from where the half was taken."""
+        turns = self.mirrored + (self.far != cut.far)
+        if self.source is host:
+            return TURNED * (turns + 2) if turns else np.inf
+        unlike_lines = np.sum((self.source.style - host.style)[:2] ** 2)
+        return TURNED * turns + float(unlike_lines)
+
+
+class Nursery:
+    """Every half of every given character, and their mirror images."""
+
+    def __init__(self, given: list[list[Curve]], rng: np.random.Generator) -> None:
+        dense = [[resample(stroke, 1.0) for stroke in standard_size(one)] for one in given]
+        self.characters = [Character(find_cuts(one, rng), _style(one)) for one in dense]
+        self.donors: dict[tuple[bool, int], list[Donor]] = defaultdict(list)
+        for source in self.characters:
+            for cut in source.cuts:
+                self.donors[cut.kind] += [
+                    Donor(cut.removed, source, cut.far, mirrored=False),
+                    Donor(cut.removed.mirrored(), source, cut.far, mirrored=True),
+                ]
+
+    def grafts(self, index: int, rng: np.random.Generator) -> list[list[Curve]]:
+        """In a random order that favours halves that fit, and results in the host's own style."""
+        host = self.characters[index]
+        options = [
+            (cost - 2 * rng.gumbel(), cut, half)
+            for cut in host.cuts
+            if REPLACED[0] < cut.share < REPLACED[1]
+            for cost, half in self._offers(host, cut, rng)
+        ]
+        options.sort(key=lambda option: option[0])
+        grafts = [(cost, cut.grafted(half)) for cost, cut, half in options[:SHORTLIST]]
+        grafts.sort(key=lambda pair: pair[0] + 2 * np.sum((_style(pair[1]) - host.style) ** 2))
+        return [strokes for _, strokes in grafts]
+
+    def _offers(
+        self, host: Character, cut: Cut, rng: np.random.Generator
+    ) -> list[tuple[float, Half]]:
+        donors = self.donors[cut.kind]
+        chosen = (donors[index] for index in rng.permutation(len(donors))[:DONORS])
+        refund = PER_CROSSING * len(cut.removed.crossings)
+        return [(cut.misfit(d.half) + d.charge(host, cut) - refund, d.half) for d in chosen]
+
+
+def _style(strokes: list[Curve]) -> NDArray[np.float64]:
+    """Roundness, squareness, slant and asymmetry, each in steps that a reader would notice."""
+    parts = Parts.along(strokes)
+    headings, means = parts.headings(), parts.means
+    bends = np.abs(np.angle(headings[1:] * headings[:-1].conj())).clip(max=0.1)
+    totals = np.array([bends.sum(), (headings**4).real.sum(), (headings**2).imag.sum()])
+    images = (means.conj(), -means.conj(), -means)
+    asymmetry = min(np.abs(means[:, None] - image).min(axis=1).mean() for image in images)
+    return np.append(totals / (len(headings) + 1), np.log1p(asymmetry)) / [0.015, 0.2, 0.12, 0.3]

@@ -1,0 +1,191 @@
+import json
+from dataclasses import replace
+from io import BytesIO, StringIO
+from itertools import combinations
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+from statsmodels.stats.proportion import proportion_confint
+
+from agp_core.agp.elastic import pair_costs, prepare
+from agp_core.drawings.corpus import read_corpus
+from agp_core.drawings.render import render
+from agp_core.drawings.sample import sample_corpus
+from agp_core.errors import InputError
+from agp_core.questions.archive import read_set, write_set
+from agp_core.questions.audit import audit_set, judge, likeness
+from agp_core.questions.audit.leaks import find_leaks
+from agp_core.questions.audit.pictures import examine
+from agp_core.questions.build import make_set
+from agp_core.questions.values import QuestionSet, Recipe
+from experiments.sets.store import store_set
+
+
+def made(generator, questions, *tasks, **options):
+    recipe = Recipe(seed=0, generator=generator, questions=questions, tasks=tasks, **options)
+    return make_set(sample_corpus(), recipe, workers=1)
+
+
+@pytest.fixture(scope="module")
+def fair():
+    return made("human", 40, "exemplars", set_size=2).questions
+
+
+def altered(questions, change):
+    """The questions with `change` applied to each of the machine's images."""
+
+    def edited(png):
+        out = BytesIO()
+        change(Image.open(BytesIO(png))).save(out, "PNG")
+        return out.getvalue()
+
+    return tuple(replace(q, machine=tuple(map(edited, q.machine))) for q in questions)
+
+
+def leaks(questions):
+    return {leak.name: leak.text for leak in find_leaks(list(map(examine, questions)))}
+
+
+def broken(image):
+    ImageDraw.Draw(image).rectangle((0, 48, 104, 56), fill=255)
+    return image
+
+
+def test_other_peoples_drawings_are_not_caught(fair):
+    audit = audit_set(QuestionSet(fair))
+    task = audit.tasks["exemplars"]
+    assert task.low < 0.5 < task.high
+    assert (task.verdict, task.cues, audit.leaks) == ("not caught", [], [])
+    assert task.recognition["ways"] == 20
+
+
+def test_broken_strokes_are_caught_and_named(fair):
+    task = audit_set(QuestionSet(altered(fair[:24], broken))).tasks["exemplars"]
+    assert task.verdict == "caught"
+    assert any("more loose pieces" in cue.text for cue in task.cues)
+
+
+def test_the_wrong_character_is_not_recognised(fair):
+    swapped = [replace(q, machine=fair[i + 1].machine) for i, q in enumerate(fair[:10])]
+    rates = likeness.recognition(list(map(examine, swapped)))
+    assert rates["machine"] < 0.3 < 0.6 < rates["human"]
+
+
+def test_near_copies_are_less_varied_than_people():
+    copied = made("affine", 4, "exemplars", settings={"spread": 0.02})
+    variety = likeness.variety(list(map(examine, copied.questions)))
+    assert variety["machine"] < 0.7 * variety["human"]
+
+
+def test_copies_are_counted_even_where_the_given_are_not_shown():
+    copied = made("affine", 2, "alphabet", "unconstrained", settings={"spread": 0.02})
+    alone, helped = audit_set(copied).tasks, audit_set(copied, corpus=sample_corpus()).tasks
+    assert alone["alphabet"].copies["machine"] == helped["unconstrained"].copies["machine"] == 1
+    assert alone["alphabet"].copies["human"] < 0.5
+    assert "not counted" in alone["unconstrained"].findings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "change"),
+    [
+        ("size", "smaller", lambda image: ImageOps.expand(image, 15, 255).resize(image.size)),
+        ("line width", "thicker", lambda image: image.filter(ImageFilter.MinFilter(3))),
+        ("centring", "off centre", lambda image: ImageChops.offset(image, 7, 7)),
+        ("grey levels", "fewer grey", lambda image: image.point(lambda v: 255 * (v > 127))),
+        ("paper", "darker", lambda image: image.point(lambda v: min(v, 245))),
+        ("contrast", "fainter", lambda image: image.point(lambda v: max(v, 60))),
+        ("colour", "more colour", lambda image: ImageOps.colorize(image, "navy", "white")),
+        ("image size", "more pixels", lambda image: image.resize((210, 210))),
+    ],
+)
+def test_a_difference_in_finish_is_a_leak(fair, name, words, change):
+    assert words in leaks(altered(fair[:6], change))[name]
+
+
+def test_repeated_images_are_leaks(fair):
+    first, second = fair[:2]
+    assert first.name in leaks([replace(first, machine=first.machine[:1] * 2)])["duplicates"]
+    assert "duplicates" in leaks([replace(first, machine=(*first.reference, first.machine[0]))])
+    assert "100%" in leaks([first, replace(second, machine=first.machine)])["reuse"]
+
+
+def test_one_odd_question_is_audited_and_called_too_small(fair):
+    blank = altered(fair[:1], lambda image: Image.new("RGB", (300, 17), "pink"))[0]
+    lone = replace(blank, reference=(), human=blank.human[:1], machine=blank.machine[:1])
+    steps = []
+    audit = audit_set(QuestionSet((lone,)), progress=lambda *step: steps.append(step))
+    task = json.loads(json.dumps(audit.as_dict(), allow_nan=False))["tasks"]["exemplars"]
+    assert (task["accuracy"], task["verdict"]) == (None, "too small")
+    assert "too small" in task["headline"]
+    assert steps[-1] == (2, 2)
+
+
+def test_identical_sides_score_exactly_chance(fair):
+    twins = tuple(replace(question, machine=question.human) for question in fair[:6])
+    assert audit_set(QuestionSet(twins)).tasks["exemplars"].accuracy == 0.5
+
+
+def test_repeating_a_question_gives_the_judge_nothing_to_learn_from(fair):
+    assert audit_set(QuestionSet(fair[:1] * 8)).tasks["exemplars"].scored == 0
+
+
+def test_an_empty_set_is_refused():
+    with pytest.raises(InputError, match="no questions"):
+        audit_set(QuestionSet(()))
+
+
+@given(st.lists(st.sets(st.integers(0, 40), min_size=1, max_size=3), min_size=1, max_size=50))
+def test_each_question_is_tested_once_by_a_judge_that_saw_none_of_its_sources(sources):
+    tested = []
+    for train, test in judge.folds(sources):
+        assert all(sources[a].isdisjoint(sources[b]) for a in train for b in test)
+        tested += list(test)
+    assert sorted(tested) == list(range(len(sources)))
+
+
+@given(st.floats(0, 1), st.integers(1, 1000))
+def test_the_interval_is_wilsons_on_fewer_effective_questions(accuracy, questions):
+    effective = questions / judge.DESIGN_EFFECT
+    expected = proportion_confint(accuracy * effective, effective, method="wilson")
+    assert judge.interval(accuracy, questions) == pytest.approx(expected, abs=1e-9)
+
+
+def run(*arguments):
+    out = StringIO()
+    call_command("audit", *arguments, stdout=out)
+    return out.getvalue()
+
+
+def test_the_command_audits_a_file_without_a_database(fair, tmp_path):
+    write_set(QuestionSet(fair[:2]), tmp_path / "set.zip")
+    assert json.loads(run(str(tmp_path / "set.zip"), "--json"))["questions"] == 2
+    assert "no substitute for people" in run(str(tmp_path / "set.zip"))
+    with pytest.raises(CommandError, match=r"missing\.zip"):
+        run(str(tmp_path / "missing.zip"))
+
+
+@pytest.mark.django_db
+def test_the_command_audits_a_stored_set(fair):
+    store_set(QuestionSet(fair[:2]), "pilot")
+    assert json.loads(run("pilot", "--json"))["questions"] == 2
+
+
+@pytest.mark.parametrize(("name", "least"), [("exemplars-bpl-4", 0.88), ("unconstrained-bpl", 0.9)])
+def test_published_stimuli_are_caught(data, name, least):
+    (task,) = audit_set(read_set(data / f"lake2015/{name}.zip")).tasks.values()
+    assert task.accuracy >= least
+
+
+def test_the_default_copy_limit_is_omniglots_median(data):
+    corpus = read_corpus(data / "omniglot/images_background.zip")
+    characters = [keys for alphabet in corpus.alphabets.values() for keys in alphabet.values()]
+    pairs = []
+    for index, keys in enumerate(characters[::6]):
+        shown = [prepare(render(corpus.drawing(k), "pen") < 128) for k in keys[index % 7 :: 7]]
+        pairs += combinations(shown, 2)
+    median = np.median(pair_costs(*zip(*pairs, strict=True)))
+    assert median == pytest.approx(likeness.OMNIGLOT_SAME_CHARACTER, rel=0.04)

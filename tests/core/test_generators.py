@@ -1,0 +1,196 @@
+import subprocess
+import sys
+from itertools import combinations
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from agp_core import generators
+from agp_core.agp.conv_vae import OneFilter, train
+from agp_core.agp.elastic import cost_matrix, prepare
+from agp_core.agp.ends import mend
+from agp_core.agp.halves import find_cuts
+from agp_core.agp.part_vae import LATENT, PartVAE
+from agp_core.agp.parts import Parts
+from agp_core.agp.recombine import TOO_CLOSE
+from agp_core.agp.variation import vary
+from agp_core.drawings import SIZE
+from agp_core.drawings.curves import ink, resample
+from agp_core.drawings.sample import sample_corpus
+from agp_core.drawings.strokes import find_strokes
+from agp_core.errors import InputError
+from agp_core.names import TASKS
+
+points = st.tuples(st.floats(0, SIZE - 1), st.floats(0, SIZE - 1))
+scribbles = st.lists(st.lists(points, min_size=1, max_size=4).map(np.array), min_size=1, max_size=3)
+TEE = [np.array([[20.0, 20], [20, 84]]), np.array([[20.0, 52], [84, 52]])]
+
+
+@pytest.fixture(scope="module")
+def alphabet():
+    corpus = sample_corpus()
+    return [corpus.drawing(keys[0]) for keys in corpus.alphabets["Turned"].values()][:10]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def make(name, task, drawings, count=4, seed=0, **options):
+    return generators.load(name)(task, drawings, count, np.random.default_rng(seed), **options)
+
+
+def distances(first, second):
+    return cost_matrix(list(map(prepare, first)), list(map(prepare, second)))
+
+
+def test_listing_generators_loads_no_numerical_library():
+    code = "import sys, agp_core.generators as g, agp_core.questions.audit; g.available()"
+    code += "; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"torch", "sklearn", "skimage"} & set(loaded.stdout.split())
+
+
+def test_another_package_adds_a_generator_but_cannot_replace_one(tmp_path, monkeypatch):
+    (tmp_path / "echoes.py").write_text("def draw(task, given, count, rng): return given * count")
+    info = tmp_path / "echoes-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: echoes\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        f"[{generators.GROUP}]\necho = echoes:draw\nhuman = echoes:draw\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "echoes" in generators.available()["echo"]
+    assert make("echo", "exemplars", ["a"], 2) == ["a", "a"]
+    assert make("human", "exemplars", ["given", "b", "c"], 2) == ["b", "c"]
+
+
+def test_an_unknown_generator_is_refused_with_the_choices():
+    with pytest.raises(InputError, match="agp-vae, agp-vae-paper"):
+        generators.load("gan")
+
+
+@pytest.mark.parametrize(
+    ("name", "task"),
+    [
+        ("agp-vae", "exemplars"),
+        ("agp-vae", "alphabet"),
+        ("affine", "unconstrained"),
+    ],
+)
+def test_the_seed_alone_decides_the_drawings(alphabet, name, task):
+    first, again, other = (make(name, task, alphabet[2:5], 2, seed) for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_new_examples_differ_yet_are_recognised(alphabet):
+    hits = []
+    for index, drawing in enumerate(alphabet):
+        made = make("agp-vae", "exemplars", [drawing], seed=index)
+        assert all((a ^ b).sum() > a.sum() / 4 for a, b in combinations(made, 2))
+        hits += list(distances(made, alphabet).argmin(axis=1) == index)
+    assert np.mean(hits) >= 0.8
+
+
+def test_new_characters_are_neither_copies_nor_fragments(alphabet):
+    made = make("agp-vae", "alphabet", alphabet, 12)
+    assert np.mean(distances(made, alphabet).min(axis=1) < TOO_CLOSE) < 0.2
+    assert max(ndimage.label(drawing, np.ones((3, 3)))[1] for drawing in made) <= 2
+
+
+def test_every_drawing_comes_from_the_decoder(alphabet, monkeypatch):
+    def decode(model, label, latent):
+        return np.zeros_like(model.frames[label].mean)
+
+    monkeypatch.setattr(PartVAE, "decode", decode)
+    assert all(drawing.sum() < 60 for drawing in make("agp-vae", "alphabet", alphabet[:3]))
+
+
+@settings(max_examples=12)
+@given(st.lists(scribbles, min_size=1, max_size=2), st.sampled_from(list(TASKS)))
+def test_any_scribbles_give_drawings_that_fit_the_page(characters, task):
+    made = make("agp-vae", task, [ink(curves, width=4) for curves in characters], 3)
+    assert np.shape(made) == (3, SIZE, SIZE)
+    assert all(0 < drawing.sum() == drawing[1:-1, 1:-1].sum() for drawing in made)
+
+
+@pytest.mark.parametrize("task", ["exemplars", "alphabet"])
+@pytest.mark.parametrize("odd", [np.pad([[True]], 52), np.ones((SIZE, SIZE), bool)])
+def test_a_speck_or_a_blot_still_gives_drawings(task, odd):
+    assert all(drawing.any() for drawing in make("agp-vae", task, [odd], 2))
+
+
+def test_a_blank_is_refused():
+    with pytest.raises(InputError, match="ink"):
+        make("agp-vae", "exemplars", [np.zeros((SIZE, SIZE), bool)])
+
+
+def test_training_teaches_the_vae_to_sample_like_its_prototypes(alphabet):
+    rng = np.random.default_rng(0)
+    families = [vary(Parts.along(find_strokes(drawing)), 160, rng) for drawing in alphabet[2:4]]
+    model = PartVAE(families, rng)
+    batch = (model.data[1], torch.ones(160, dtype=int), torch.randn(160, LATENT))
+    before = model.loss(*batch).item()
+    assert model.fit(rng).loss(*batch).item() < before * 0.8
+    samples = np.array([model.decode(1, rng.standard_normal(LATENT)) for _ in range(200)])
+    assert np.abs(samples.mean(axis=0) - families[1].mean(axis=0)).max() < 1.5
+    assert samples.std(axis=0).mean() == pytest.approx(families[1].std(axis=0).mean(), rel=0.2)
+
+
+def test_strokes_that_touch_stay_together_as_they_vary():
+    parts = Parts.along(TEE)
+    prototypes = vary(parts, 50, np.random.default_rng(0))
+    bar, stem = (prototypes[:, parts.stroke == stroke] for stroke in (0, 1))
+    assert np.abs(bar - stem[:, :1]).min(axis=1).max() < 3
+
+
+@pytest.mark.parametrize("start", [15.0, 25.0])
+def test_mending_trims_an_overshoot_and_closes_a_gap(start):
+    _, stem = mend([TEE[0], np.array([[start, 52], [84, 52]])], 1.0, np.random.default_rng(0))
+    assert stem[:, 0].min() == pytest.approx(20, abs=1)
+
+
+@settings(max_examples=15)
+@given(scribbles)
+def test_grafting_a_half_back_restores_the_character(curves):
+    strokes = [resample(curve, 1.0) for curve in curves]
+    for cut in find_cuts(strokes, np.random.default_rng(0))[::3]:
+        restored, original = np.concatenate(cut.grafted(cut.removed)), np.concatenate(strokes)
+        assert cut.misfit(cut.removed) == pytest.approx(0, abs=1e-9)
+        for axis in (0, 1):
+            shift = np.sort(restored[:, axis]) - np.sort(original[:, axis])
+            assert np.ptp(shift) < 1e-6
+
+
+def test_the_fast_last_layer_is_the_papers_transposed_convolution():
+    layer, images = OneFilter(32, 1, 3, padding=1), torch.randn(3, 32, 28, 28)
+    assert torch.allclose(layer(images), torch.nn.ConvTranspose2d.forward(layer, images), atol=1e-4)
+
+
+def test_the_seed_alone_decides_the_published_vae():
+    images = np.random.default_rng(0).random((40, 28, 28)) < 0.2
+    first, again, other = (
+        train(images, epochs=1, rng=np.random.default_rng(seed)).decode(np.ones((1, 2)))
+        for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_the_published_recipe_learns_the_given_shape(monkeypatch):
+    monkeypatch.setattr("agp_core.agp.conv_vae.LEARNING_RATE", 3e-3)
+    tee = ink(TEE, width=5)
+    made = make("agp-vae-paper", "exemplars", [tee], prototypes=160, epochs=20)
+    rivals = [tee, tee.T, tee[::-1], tee.T[:, ::-1]]
+    assert (distances(made, rivals).argmin(axis=1) == 0).all()
