@@ -18,7 +18,7 @@ from agp_core.agp.similarity import affinities, closeness, with_ones
 from agp_core.drawings import Drawing
 
 # Few enough pairs for their affinities to stay in the processor's cache.
-BATCH = 20
+BATCH = 40
 
 T = TypeVar("T")
 

@@ -60,7 +60,7 @@ def _has_light_ink(grey: Image.Image) -> bool:
     """Whether what stands out from its surroundings, near the middle, is lighter than they are."""
     coarse = ndimage.median_filter(np.asarray(grey.resize((32, 32), Image.Resampling.NEAREST)), 9)
     ground = Image.fromarray(coarse).resize(grey.size, Image.Resampling.BILINEAR)
-    standing_out = np.subtract(grey, ground, dtype=np.float32) ** 3
+    standing_out = (np.asarray(grey, np.float32) - np.asarray(ground)) ** 3
     return bool(np.hanning(grey.height) ** 2 @ standing_out @ np.hanning(grey.width) ** 2 > 0)
 
 

@@ -1,5 +1,6 @@
 """A picture of how the elastic method matched each query's parts with an example's."""
 
+import warnings
 from collections.abc import Sequence
 from typing import BinaryIO, NamedTuple
 
@@ -28,7 +29,9 @@ def draw_matches(matches: Sequence[Match], out: BinaryIO) -> None:
     figure = Figure(figsize=(8.4, 3 * len(matches)), layout="constrained")
     for match, row in zip(matches, figure.subplots(len(matches), 3, squeeze=False), strict=True):
         _draw_match(match, *row)
-    figure.savefig(out, format="png", dpi=100)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
+        figure.savefig(out, format="png", dpi=100)
 
 
 def _draw_match(match: Match, left: Axes, middle: Axes, right: Axes) -> None:

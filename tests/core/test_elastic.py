@@ -41,7 +41,7 @@ def test_costs_are_symmetric_and_a_copy_is_by_far_the_cheapest(prototypes):
 
 
 def test_batching_changes_no_cost(prototypes):
-    many = prototypes * 3
+    many = prototypes * 5
     assert len(many) > 2 * BATCH
     alone = [pair_costs([prototypes[2]], [other])[0] for other in many]
     np.testing.assert_allclose(cost_matrix(prototypes[2:3], many)[0], alone, rtol=1e-3)

@@ -50,7 +50,7 @@ def _from_runs(options: dict[str, Any]) -> tuple[Iterable["Episode"], int]:
 
     if options["within"] or options["ways"] is not None or options["trials"] is not None:
         raise InputError("The runs fix their own trials. Leave out --ways, --within and --trials.")
-    runs = read_runs(options["runs"].expanduser())
+    runs = read_runs(options["runs"])
     return runs, len(runs)
 
 

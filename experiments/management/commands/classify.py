@@ -38,7 +38,7 @@ class Command(TuringCommand):
         names, picture = options["images"], options["picture"]
         if picture:
             _check_picture(picture, options["method"], names, options["support"])
-        queries, examples = read_images(names), read_support(options["support"].expanduser())
+        queries, examples = read_images(names), read_support(options["support"])
         with progress_bar("image") as progress:
             classifier = make_classifier(options["method"])
             rankings = rank_classes(classifier, examples, queries, top=RANKED, progress=progress)
@@ -65,7 +65,9 @@ def _check_picture(path: Path, method: str, names: list[str], support: Path) -> 
         raise InputError(f"--picture has room for {MAX_ROWS} images, and {len(names)} were given.")
     if path.suffix.lower() != ".png":
         raise InputError(f"{path}: the picture's name must end in .png.")
-    if any(path.resolve().is_relative_to(Path(given).resolve()) for given in (support, *names)):
+    if any(
+        path.resolve().is_relative_to(Path(given).resolve()) for given in [str(support), *names]
+    ):
         raise InputError(f"{path}: the picture must not replace an image or join the examples.")
 
 
