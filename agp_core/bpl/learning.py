@@ -23,7 +23,8 @@ SHORTEST = 9.0
 """Sub-strokes under this many pixels long show no shape, and are only counted."""
 MEMBERS = 44
 """Sub-strokes for each primitive, as in the published library."""
-MOST_PRIMITIVES = 1250
+MOST_PRIMITIVES = 600
+"""Clustering takes memory in the square of this: about 1 GB here, and over 4 GB for 1,250."""
 FEWEST_MEMBERS = 5
 FEWEST_PIECES = 200
 MOST_CLUSTERED = MEMBERS * MOST_PRIMITIVES

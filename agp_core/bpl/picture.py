@@ -23,7 +23,7 @@ _STARTS = {
 
 def save_parses(drawing: Drawing, parses: Sequence[Parse], out: BinaryIO, kind: str) -> None:
     """Draw the parses in a row, best first. `kind` is png, svg or pdf."""
-    figure = Figure(figsize=(3 * len(parses), 3.2), layout="constrained")
+    figure = Figure(figsize=(3 * len(parses), 3.4), layout="constrained")
     for axes, parse in zip(figure.subplots(1, len(parses), squeeze=False)[0], parses, strict=True):
         show_parse(axes, drawing, parse)
         axes.set_title(f"log probability {parse.score:.0f}", fontsize=10)
@@ -41,9 +41,10 @@ def show_parse(axes: Axes, drawing: Drawing, parse: Parse) -> None:
         axes.plot(*breaks.T, "o", color="black", markersize=3)
         arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0}
         axes.annotate("", line[-1], line[-3], arrowprops=arrow | {"mutation_scale": 16})
+        label_at = line[:4][-1]  # A little way in, since strokes often share a start.
         badge = {"boxstyle": "circle,pad=0.15", "color": colour}
         axes.annotate(
-            str(index + 1), line[0], color="white", size=8, ha="center", va="center", bbox=badge
+            str(index + 1), label_at, color="white", size=8, ha="center", va="center", bbox=badge
         )
 
 
