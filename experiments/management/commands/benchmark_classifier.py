@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agp_core.classifiers import DEFAULT_METHOD, METHODS, make_classifier
 from agp_core.errors import InputError
 from experiments.management.base import TuringCommand, progress_bar
+from experiments.management.classifiers import add_method, chosen_classifier
 
 if TYPE_CHECKING:
     from agp_core.classifiers.episodes import Episode
@@ -26,7 +26,7 @@ class Command(TuringCommand):
             "--within", action="store_true", help="take each trial's classes from one alphabet"
         )
         parser.add_argument("--seed", type=int, default=0, help="picks the trials (default: 0)")
-        parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)
+        add_method(parser)
         parser.add_argument("--json", action="store_true", help="print one JSON document")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -35,7 +35,7 @@ class Command(TuringCommand):
         method = options["method"]
         episodes, total = _from_runs(options) if options["runs"] else _from_corpus(options)
         with progress_bar("episode") as bar:
-            score = score_episodes(make_classifier(method), episodes, total=total, progress=bar)
+            score = score_episodes(chosen_classifier(options), episodes, total=total, progress=bar)
         if options["json"]:
             self.stdout.write(json.dumps({"method": method, **asdict(score)}))
         else:

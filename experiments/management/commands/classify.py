@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agp_core.classifiers import DEFAULT_METHOD, METHODS, make_classifier
 from agp_core.errors import InputError
 from experiments.management.base import TuringCommand, progress_bar
+from experiments.management.classifiers import add_method, chosen_classifier
 
 if TYPE_CHECKING:
     from agp_core.classifiers.support import Example
@@ -26,7 +26,7 @@ class Command(TuringCommand):
             metavar="FOLDER",
             help="a folder or zip of examples: LABEL.png, or several in a folder named LABEL",
         )
-        parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)
+        add_method(parser)
         parser.add_argument(
             "--picture", type=Path, metavar="FILE.png", help="draw how the parts were matched"
         )
@@ -40,7 +40,7 @@ class Command(TuringCommand):
             _check_picture(picture, options["method"], names, options["support"])
         queries, examples = read_images(names), read_support(options["support"])
         with progress_bar("image") as progress:
-            classifier = make_classifier(options["method"])
+            classifier = chosen_classifier(options)
             rankings = rank_classes(classifier, examples, queries, top=RANKED, progress=progress)
         if picture:
             _save_picture(picture, names, queries, [ranking[0][0] for ranking in rankings])
