@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agp_core.agp.halves import Cut, Half, find_cuts
-from agp_core.agp.parts import Parts, standard_size
+from agp_core.agp.parts import Parts, bell, standard_size
 from agp_core.drawings.curves import Curve, resample
 
 REPLACED = (0.4, 0.8)
@@ -39,7 +39,7 @@ class Donor(NamedTuple):
         turns = self.mirrored + (self.far != cut.far)
         if self.source is host:
             return TURNED * (turns + 2) if turns else np.inf
-        unlike_lines = np.sum((self.source.style - host.style)[:2] ** 2)
+        unlike_lines = np.sum((self.source.style - host.style)[:2] ** 2) / 2
         return TURNED * turns + float(unlike_lines)
 
 
@@ -81,11 +81,13 @@ class Nursery:
 
 
 def _style(strokes: list[Curve]) -> NDArray[np.float64]:
-    """Roundness, squareness, slant and asymmetry, each in steps that a reader would notice."""
+    """Roundness, squareness, slant, asymmetry and crowding, in steps that a reader would notice."""
     parts = Parts.along(strokes)
     headings, means = parts.headings(), parts.means
     bends = np.abs(np.angle(headings[1:] * headings[:-1].conj())).clip(max=0.1)
     totals = np.array([bends.sum(), (headings**4).real.sum(), (headings**2).imag.sum()])
     images = (means.conj(), -means.conj(), -means)
     asymmetry = min(np.abs(means[:, None] - image).min(axis=1).mean() for image in images)
-    return np.append(totals / (len(headings) + 1), np.log1p(asymmetry)) / [0.015, 0.2, 0.12, 0.3]
+    crowding = bell(means[:, None] - means, 6).sum(axis=1).mean()
+    style = np.append(totals / (len(headings) + 1), np.log1p([asymmetry, crowding]))
+    return style / [0.008, 0.15, 0.12, 0.3, 0.06]

@@ -9,7 +9,7 @@ from agp_core.drawings import Drawing
 from agp_core.drawings.curves import Curve, centred, extent, ink
 
 # A typical writer's habits. Each drawing gets its own, scattered around these.
-SIZE = 62.0
+SIZE = 64.0
 """The longer side in pixels. Small writing runs together more, and comes out smoother."""
 BOLDNESS = 0.42
 """How much deeper than the prototype's the curves are."""
@@ -22,8 +22,9 @@ MENDING = 0.25
 WIDTH = 4.8
 
 
-def write(parts: Parts, rng: np.random.Generator) -> Drawing:
-    parts = _ruled(_curved(Parts.along(parts.strokes()), rng), rng)
+def write(parts: Parts, rng: np.random.Generator, *, latitude: float = 1.0) -> Drawing:
+    """`latitude` is how far the prototype has strayed, and so how far lines are pulled back."""
+    parts = _ruled(_curved(Parts.along(parts.strokes()), rng), RULING * latitude, rng)
     strokes = slip(mend(parts.strokes(), MENDING, rng), rng.lognormal(0, 0.45), rng)
     strokes = _shaken(strokes, rng)
     size = np.clip(rng.normal(SIZE, 9), 35, 92)
@@ -39,12 +40,14 @@ def _curved(parts: Parts, rng: np.random.Generator) -> Parts:
     return parts.moved(parts.steps(rounding + swing))
 
 
-def _ruled(parts: Parts, rng: np.random.Generator) -> Parts:
-    """Keeps level lines level and upright ones upright, and steadies the rest."""
+def _ruled(parts: Parts, ruling: float, rng: np.random.Generator) -> Parts:
+    """Keeps level lines level and upright ones upright, above all in a square character."""
     steps, headings = parts.steps(parts.means), parts.headings()
     errors = off_grid(headings)
     straight = bell(np.angle(headings * parts.steps(parts.smoothed(5)).conj()), 0.4)
-    pull = straight * bell((errors / (RULING * rng.lognormal(0, 0.4))) ** 2, 1)
+    squareness = np.sum(np.cos(4 * errors)) / (len(errors) + 1)
+    reach = ruling * 2 ** (squareness - 0.3) * rng.lognormal(0, 0.4)
+    pull = straight * bell((errors / reach) ** 2, 1)
     steadiness = np.maximum(pull, straight * rng.uniform(0.3, 1))
     return parts.turned(-pull * errors - steadiness * np.angle(steps * headings.conj()))
 

@@ -35,30 +35,33 @@ def imagine(strokes: list[Curve], rng: np.random.Generator) -> Parts:
     return regularise(parts.at(parts.means + doubt * (vary(parts, 1, rng)[0] - parts.means)))
 
 
-def regularise(parts: Parts) -> Parts:
+def regularise(parts: Parts, *, strength: float = 1.0) -> Parts:
     """More upright, even, square, symmetric and steady."""
-    rows, columns = map(_evened, _upright(parts))
-    squeeze = (span(rows) / span(columns)) ** (ELONGATION / 2)
+    rows, columns = (
+        _evened(axis, strength * UNEVENNESS) for axis in _upright(parts, strength * SLANT)
+    )
+    squeeze = (span(rows) / span(columns)) ** (strength * ELONGATION / 2)
     parts = parts.at(_symmetric(rows / squeeze + 1j * columns * squeeze))
-    return parts.turned(WAVERING * np.angle(parts.headings() * parts.steps(parts.means).conj()))
+    corrections = np.angle(parts.headings() * parts.steps(parts.means).conj())
+    return parts.turned(strength * WAVERING * corrections)
 
 
-def _upright(parts: Parts) -> tuple[NDArray, NDArray]:
+def _upright(parts: Parts, share: float) -> tuple[NDArray, NDArray]:
     """Rows and columns, with less slant in nearly upright lines and less tilt in level ones."""
     steps = parts.steps(parts.means)
     errors = off_grid(steps)
     weights = np.abs(steps) * bell(errors, 0.3)
     steep = np.abs(steps.real) > np.abs(steps.imag)
-    slant, tilt = (SLANT * w @ errors / (w.sum() + 15) for w in (weights * steep, weights * ~steep))
+    slant, tilt = (share * w @ errors / (w.sum() + 15) for w in (weights * steep, weights * ~steep))
     rows, columns = parts.means.real, parts.means.imag
     return rows + tilt * columns, columns - slant * rows
 
 
-def _evened(axis: NDArray[np.float64]) -> NDArray[np.float64]:
+def _evened(axis: NDArray[np.float64], share: float) -> NDArray[np.float64]:
     """Gives crowded bands more room, and empty ones less."""
     ranks = ndtr((axis[:, None] - axis) / (EXTENT / 10)).mean(axis=1)
     even = axis.min() + np.ptp(axis) * (ranks - ranks.min()) / (np.ptp(ranks) + 1e-9)
-    return axis + UNEVENNESS * (even - axis)
+    return axis + share * (even - axis)
 
 
 def _symmetric(means: Means) -> Means:

@@ -14,7 +14,7 @@ from agp_core.drawings.strokes import find_strokes
 
 TOO_CLOSE = 1.45
 """The elastic distance within which one character is a copy of another."""
-NEW_ENOUGH = 1.8
+NEW_ENOUGH = 1.75
 
 
 class Inked(NamedTuple):
@@ -39,7 +39,7 @@ def recombine(given: list[list[Curve]], count: int, rng: np.random.Generator) ->
 def _offspring(
     host: Inked, grafts: list[list[Curve]], known: list[Inked], siblings: list[Inked]
 ) -> tuple[float, Inked]:
-    """The first graft that is as unlike the given characters as its host is, or else the most
+    """The first graft that is nearly as unlike the given characters as its host is, or else the most
     unlike, with its distance from them. It must be built like the host.
     """
     kinship = _nearest(host, [other for other in known if other is not host])
@@ -50,7 +50,7 @@ def _offspring(
         distance = _nearest(child, known)
         if distance > novelty and _nearest(child, siblings) >= min(distance, TOO_CLOSE):
             novelty, best = distance, child
-        if novelty >= max(NEW_ENOUGH, 0.95 * kinship):
+        if novelty >= max(NEW_ENOUGH, 0.82 * kinship):
             break
     return novelty, best
 

@@ -16,8 +16,8 @@ PROTOTYPES = 160
 """For each character."""
 CARE = 0.28
 """SD of the log of how far from the prior's centre a writer strays."""
-INVENTING = 0.75
-"""New characters stray less: splicing has already unsettled their proportions."""
+INVENTING = 0.65
+"""New characters are made of people's own lines, so they are varied and tidied less."""
 
 
 def generate(
@@ -25,11 +25,12 @@ def generate(
 ) -> list[Drawing]:
     characters = _characters(task, given, count, rng)
     model = PartVAE([vary(parts, PROTOTYPES, rng) for parts in characters], rng).fit(rng)
-    spread = 1.0 if task == "exemplars" else INVENTING
+    latitude = 1.0 if task == "exemplars" else INVENTING
     drawings = []
     for label in np.arange(count) % len(characters):
-        latent = rng.normal(0, spread, LATENT) * rng.lognormal(0, CARE)
-        drawings.append(write(characters[label].at(model.decode(label, latent)), rng))
+        latent = rng.normal(0, latitude, LATENT) * rng.lognormal(0, CARE)
+        decoded = characters[label].at(model.decode(label, latent))
+        drawings.append(write(decoded, rng, latitude=latitude))
     return drawings
 
 
@@ -41,4 +42,5 @@ def _characters(
         raise InputError("AGP-VAE needs a given drawing with some ink in it.")
     if task == "exemplars":
         return [imagine(traced[0], rng)]
-    return [regularise(Parts.along(strokes)) for strokes in recombine(traced, count, rng)]
+    invented = recombine(traced, count, rng)
+    return [regularise(Parts.along(strokes), strength=INVENTING) for strokes in invented]
