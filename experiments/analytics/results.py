@@ -6,8 +6,8 @@ import pandas as pd
 
 from agp_core.names import ASKS
 from agp_core.stats import columns
-from agp_core.stats.report import Report, analyze
-from experiments.analytics.table import response_table
+from agp_core.stats.report import Report
+from experiments.analytics.table import report_of, response_table
 from experiments.models import Study
 
 COLUMNS = {
@@ -26,7 +26,7 @@ class Results:
 
     @cached_property
     def report(self) -> Report:
-        return analyze(self.responses, margin=self.study.margin / 100)
+        return report_of(self.study, self.responses)
 
     def table(self, name: str) -> pd.DataFrame:
         """One of COLUMNS."""

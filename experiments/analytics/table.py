@@ -43,12 +43,13 @@ def only_simulated(study: Study) -> bool:
     return simulated and not real
 
 
-def block_size(study: Study) -> int:
-    return study.feedback_every or DEFAULT_BLOCK_SIZE
-
-
 def study_report(study: Study, *, simulated: bool = False) -> Report:
-    return analyze(response_table(study, simulated=simulated, dated=False))
+    return report_of(study, response_table(study, simulated=simulated, dated=False))
+
+
+def report_of(study: Study, responses: pd.DataFrame) -> Report:
+    """The margin is given apart, since a table without rows cannot carry it."""
+    return analyze(responses, margin=study.margin / 100)
 
 
 def response_table(study: Study, *, simulated: bool = False, dated: bool = True) -> pd.DataFrame:
@@ -94,7 +95,7 @@ def table_of(study: Study, whom: QuerySet[Judge], *, dated: bool) -> pd.DataFram
         )
     )
     return table.assign(
-        block=number_blocks(table, block_size(study)),
+        block=number_blocks(table, study.feedback_every or DEFAULT_BLOCK_SIZE),
         excluded=_look_up(_reasons(study.rules, judges, table), table["judge_id"]),
     ).drop(columns=["judge_id", "question_id"])
 

@@ -42,6 +42,10 @@ def test_without_the_rule_an_unfinished_judge_counts(make_study):
     assert (report.judges, report.excluded, report.overall.identification.trials) == (1, {}, 2)
 
 
+def test_a_study_that_nobody_joined_reports_its_own_margin(make_study):
+    assert study_report(make_study(margin=10)).margin == 0.1
+
+
 def test_a_judge_who_withdrew_is_in_no_result(study):
     run = Run(study).finish(upto=2)
     assert run.post("withdraw").status_code == 200
