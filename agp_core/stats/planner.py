@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from agp_core.errors import InputError
+from agp_core.stats.columns import DEFAULT_MARGIN
 from agp_core.stats.intervals import CHANCE, unseen_error
 
 GOAL = 0.8
@@ -23,7 +24,7 @@ class Plan:
     questions: int
     trials: int
     """For each judge, drawn from the questions."""
-    margin: float = 0.05
+    margin: float = DEFAULT_MARGIN
     accuracy: float = 0.6
     """The true accuracy that the study should detect."""
     judge_sd: float = 0.05

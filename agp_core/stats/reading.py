@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from agp_core.errors import InputError
@@ -13,7 +14,7 @@ from agp_core.names import ASKS
 from agp_core.stats import sheets
 from agp_core.stats.cells import READERS, read_cells
 from agp_core.stats.consistency import inconsistencies
-from agp_core.stats.table import complete, stack
+from agp_core.stats.table import complete
 
 MAX_ROWS = 5_000_000
 HEADER_WITHIN = 50
@@ -41,7 +42,7 @@ def _read(content: bytes) -> pd.DataFrame:
     if not content.strip():
         raise InputError("The file is empty.")
     rows, header_row, header = _find_table(content)
-    cells = stack(_chunks(islice(rows, header_row, None), header))
+    cells = _stacked(_chunks(islice(rows, header_row, None), header))
     cells.index += header_row + 1
     table, problems = read_cells(_without_filler(cells))
     if problems := problems + inconsistencies(table):
@@ -96,6 +97,19 @@ def _chunks(rows: sheets.Rows, header: list[str]) -> Iterator[dict[str, Sequence
         _check_shape(chunk, len(header))
         columns = zip(*(row + [""] * (len(header) - len(row)) for row in chunk), strict=False)
         yield {name: cells for name, cells in zip(header, columns, strict=False) if name}
+
+
+def _stacked(chunks: Iterator[dict[str, Sequence[str]]]) -> pd.DataFrame:
+    """Columns that arrive in chunks, holding each chunk's distinct values only once."""
+    codes: dict[str, list[np.ndarray]] = {}
+    values: dict[str, list[str]] = {}
+    for chunk in chunks:
+        for name, cells in chunk.items():
+            found, distinct = pd.factorize(np.array(cells, dtype=object), use_na_sentinel=False)
+            codes.setdefault(name, []).append(found + len(values.setdefault(name, [])))
+            values[name].extend(distinct)
+    columns = {name: pd.Categorical(np.array(values[name], dtype=object)) for name in values}
+    return pd.DataFrame({name: columns[name][np.concatenate(codes[name])] for name in columns})
 
 
 def _check_shape(chunk: list[list[str]], width: int) -> None:

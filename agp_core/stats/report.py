@@ -1,6 +1,6 @@
 """Everything that is said about a response table. Pages, commands and exports all start here."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -94,8 +94,8 @@ def analyze(
     table = table[real] if real.any() else table
     if block_size is not None or table["block"].isna().all():
         table = table.assign(block=number_blocks(table, _block_size(block_size)))
-    report = _report(score(table), _margin(table, margin))
-    return replace(report, simulated=len(table) > 0 and not real.any())
+    simulated = len(table) > 0 and not real.any()
+    return _report(score(table), _margin(table, margin), simulated=simulated)
 
 
 def _margin(table: pd.DataFrame, margin: float | None) -> float:
@@ -112,7 +112,7 @@ def _block_size(size: int | None) -> int:
     return size or DEFAULT_BLOCK_SIZE
 
 
-def _report(scores: pd.DataFrame, margin: float) -> Report:
+def _report(scores: pd.DataFrame, margin: float, *, simulated: bool) -> Report:
     if scores.groupby(["condition", "task"]).ngroups > MAX_GROUPS:
         raise InputError(f"There are over {MAX_GROUPS:,} pairs of a condition and a task.")
     by_judge = summaries.by_judge(scores)
@@ -123,7 +123,7 @@ def _report(scores: pd.DataFrame, margin: float) -> Report:
     overall = _result(_shares(tests), margin)
     conditions, comparisons = _conditions(tests, margin)
     return Report(
-        simulated=False,
+        simulated=simulated,
         margin=margin,
         judges=tests["judge"].nunique(),
         overall=overall,

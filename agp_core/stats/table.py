@@ -1,14 +1,13 @@
 """The response table in memory, and the scores that every statistic starts from."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from agp_core.names import ASKS
-from agp_core.stats.columns import DEFAULT_BLOCK_SIZE
 from agp_core.stats.intervals import Share
 
 TEXT_DEFAULTS = {
@@ -28,19 +27,6 @@ QUESTION = ["condition", "task", "question"]
 """What tells questions apart: two sets both have a q001."""
 
 _DIGITS = re.compile(r"\d+")
-
-
-def stack(chunks: Iterable[Mapping[str, Sequence[Any]]]) -> pd.DataFrame:
-    """Columns that arrive in chunks, holding each chunk's distinct values only once."""
-    codes: dict[str, list[np.ndarray]] = {}
-    values: dict[str, list[Any]] = {}
-    for chunk in chunks:
-        for name, cells in chunk.items():
-            found, distinct = pd.factorize(np.array(cells, dtype=object), use_na_sentinel=False)
-            codes.setdefault(name, []).append(found + len(values.setdefault(name, [])))
-            values[name].extend(distinct)
-    columns = {name: pd.Categorical(np.array(values[name], dtype=object)) for name in values}
-    return pd.DataFrame({name: columns[name][np.concatenate(codes[name])] for name in columns})
 
 
 def complete(table: pd.DataFrame) -> pd.DataFrame:
@@ -67,7 +53,7 @@ def _natural(name: str) -> tuple[str, str]:
     return _DIGITS.sub(lambda digits: digits[0].zfill(20), name), name
 
 
-def number_blocks(table: pd.DataFrame, size: int = DEFAULT_BLOCK_SIZE) -> pd.Series:
+def number_blocks(table: pd.DataFrame, size: int) -> pd.Series:
     """Each trial's block. Practice trials are in none, and so are trials without a position."""
     positions = table["position"].where(table["kind"] != "practice")
     return (positions.groupby(table["judge"]).rank(method="first") - 1) // size + 1
