@@ -11,11 +11,10 @@ from agp_core.errors import InputError
 from agp_core.names import ASKS
 from agp_core.stats.exclusions import Conduct
 from experiments.judging.commits import commit, turn_to_write
+from experiments.judging.enrolment import find_judge
 from experiments.judging.places import close_if_filled
-from experiments.judging.strokes import read_strokes
+from experiments.judging.strokes import MAX_NUMBER, read_strokes
 from experiments.models import Judge, Trial
-
-MAX_NUMBER = 2**31 - 1
 
 ASKED_WHERE = {
     "identification": "kind != 'drawing'",
@@ -82,11 +81,11 @@ def record_answer(token: str, answer: Answer) -> None:
         cursor.execute(ANY_OPEN, [token])
         more = cursor.fetchone()
     if not more:
-        finish(Judge.objects.select_related("study").get(token=token))
+        finish(find_judge(token))
 
 
 def _check_repeat(token: str, answer: Answer) -> None:
-    judge = Judge.objects.get(token=token)
+    judge = find_judge(token)
     if not judge.trials.filter(position=answer.position).exclude(**{answer.ask: ""}).exists():
         raise InputError(f"This run does not ask for {answer.ask} at position {answer.position}.")
 

@@ -15,6 +15,7 @@ from agp_core.errors import InputError
 from experiments.judging import enrolment
 from experiments.judging.answers import read_answer, record_answer
 from experiments.judging.commits import turn_to_write
+from experiments.judging.enrolment import find_judge
 from experiments.judging.quiz import grade_quiz
 from experiments.judging.recruiters import VALID_ID, read_link
 from experiments.judging.refusal import Refusal
@@ -42,11 +43,9 @@ def endpoint(method: str) -> Callable[[Callable[..., Json | HttpResponse]], View
             except InputError as error:
                 reply = JsonResponse({"error": str(error)}, status=400)
             except Refusal as refusal:
-                reason = {"error": PHRASES[refusal.phrase], "phrase": refusal.phrase}
-                reply = JsonResponse(reason, status=refusal.status)
+                reply = _refused(refusal)
             except ObjectDoesNotExist:
-                reason = {"error": PHRASES["invalid_link"], "phrase": "invalid_link"}
-                reply = JsonResponse(reason, status=404)
+                reply = _refused(Refusal("invalid_link", 404))
             response = JsonResponse(reply) if isinstance(reply, dict) else reply
             response.headers.setdefault("Cache-Control", "no-store")
             return response
@@ -54,6 +53,11 @@ def endpoint(method: str) -> Callable[[Callable[..., Json | HttpResponse]], View
         return respond
 
     return decorate
+
+
+def _refused(refusal: Refusal) -> JsonResponse:
+    reason = {"error": PHRASES[refusal.phrase], "phrase": refusal.phrase}
+    return JsonResponse(reason, status=refusal.status)
 
 
 def read_body(request: HttpRequest) -> Json:
@@ -64,10 +68,6 @@ def read_body(request: HttpRequest) -> Json:
     if not isinstance(body, dict):
         raise InputError(f"The body must be a JSON object of at most {MAX_BODY_BYTES:,} bytes.")
     return body
-
-
-def find_judge(token: str) -> Judge:
-    return Judge.objects.select_related("study").get(token=token)
 
 
 def _browser_key(body: Json) -> str:

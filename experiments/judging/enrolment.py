@@ -41,6 +41,10 @@ def enrol(study: Study, arrival: Arrival, browser_key: str = "") -> Judge:
     return judge
 
 
+def find_judge(token: str) -> Judge:
+    return Judge.objects.select_related("study").get(token=token)
+
+
 def earlier_run(study: Study, arrival: Arrival, browser_key: str = "") -> Judge | None:
     runs = study.judges.filter(mode=arrival.mode)
     if arrival.recruiter_id:

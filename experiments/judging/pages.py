@@ -9,11 +9,11 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
-from experiments.judging.enrolment import check_admission, earlier_run
+from experiments.judging.enrolment import check_admission, earlier_run, find_judge
 from experiments.judging.quiz import parse_quiz
 from experiments.judging.recruiters import read_link, way_out
 from experiments.judging.refusal import Refusal
-from experiments.judging.wording import PHRASES, wording_of
+from experiments.judging.wording import wording_of
 from experiments.models import Judge, Study
 
 markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -46,8 +46,9 @@ def consent(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def run(request: HttpRequest, token: str) -> HttpResponse:
-    judge = Judge.objects.select_related("study").filter(token=token).first()
-    if judge is None:
+    try:
+        judge = find_judge(token)
+    except Judge.DoesNotExist:
         return _turn_away(request, None, Refusal("invalid_link", 404))
     study = judge.study
     # The way out is in the page, because it is needed when the server cannot be reached.
@@ -70,7 +71,7 @@ def _html(text: str) -> SafeString:
 
 
 def _turn_away(request: HttpRequest, study: Study | None, refusal: Refusal) -> HttpResponse:
-    notice = (wording_of(study) if study else PHRASES)[refusal.phrase]
+    notice = wording_of(study)[refusal.phrase]
     response = _page(request, "notice", study, Judge.Mode.REAL, {}, notice=notice)
     response.status_code = refusal.status
     return response
@@ -84,7 +85,7 @@ def _page(
     config: dict[str, Any],
     **context: Any,
 ) -> HttpResponse:
-    words = wording_of(study) if study else PHRASES
+    words = wording_of(study)
     language = study.language if study else "en"
     context |= {
         "title": study.title if study else "Visual Turing Test",

@@ -8,7 +8,8 @@ from agp_core.errors import InputError
 CANVAS = 105
 MAX_STROKES = 50
 MAX_POINTS = 3_000
-MAX_MS = 2**31 - 1
+MAX_NUMBER = 2**31 - 1
+"""The most that an integer column holds."""
 
 
 def read_strokes(strokes: Any) -> str:
@@ -27,5 +28,5 @@ def _point(point: Any) -> list[float]:
         case [int() | float() as x, int() | float() as y, int() | float() as ms] if (
             0 <= x <= CANVAS and 0 <= y <= CANVAS and ms >= 0
         ):
-            return [round(x, 2), round(y, 2), round(min(ms, MAX_MS))]
+            return [round(x, 2), round(y, 2), round(min(ms, MAX_NUMBER))]
     raise InputError(f"A point must be [x, y, ms], with x and y from 0 to {CANVAS}.")

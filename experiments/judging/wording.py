@@ -78,5 +78,6 @@ PHRASES = {
 }
 
 
-def wording_of(study: Study) -> dict[str, str]:
-    return PHRASES | {key: text for key, text in study.wording.items() if text.strip()}
+def wording_of(study: Study | None) -> dict[str, str]:
+    own = study.wording if study else {}
+    return PHRASES | {key: text for key, text in own.items() if text.strip()}
