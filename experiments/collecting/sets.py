@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from agp_core.errors import InputError
 from experiments.collecting.drawings import accepted
-from experiments.models import Picture, Question, QuestionSet, Study
+from experiments.models import QuestionSet, Study
 from experiments.sets.generation import queue_set
 
 
@@ -48,11 +48,6 @@ def start_building(
     return queue_set(name, owner=owner, size=size, origin=origin, recipe=plan, drawn_in=study)
 
 
-def _prompts_of(stored: QuestionSet) -> list[Any]:
-    questions = Question.objects.filter(question_set=stored).order_by("position")
-    references = Picture.objects.filter(question__in=questions, role=Picture.Role.REFERENCE)
-    pictures = references.order_by("question__position", "index")
-    return [
-        list(questions.values_list("position", "task")),
-        [(place, bytes(png)) for place, png in pictures.values_list("question__position", "png")],
-    ]
+def _prompts_of(stored: QuestionSet) -> list[tuple[int, str, str]]:
+    questions = stored.questions.order_by("position")
+    return list(questions.values_list("position", "task", "reference_prints"))
