@@ -8,7 +8,7 @@ import numpy as np
 
 from agp_core.classifiers.base import OneShotClassifier
 from agp_core.drawings import Drawing
-from agp_core.drawings.corpus import Corpus
+from agp_core.drawings.corpus import Character, Corpus
 from agp_core.drawings.files import Files, Source, list_files, natural, opened, source_name
 from agp_core.drawings.images import is_image, read_drawing
 from agp_core.errors import InputError
@@ -16,9 +16,6 @@ from agp_core.names import Progress
 from agp_core.stats.intervals import clopper_pearson
 
 ANSWER_KEY = "class_labels.txt"
-
-Character = list[str]
-"""The keys of one character's drawings."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,9 @@ from agp_core.errors import InputError
 
 _LAYOUT = "alphabet/character/drawing.png"
 
+Character = list[str]
+"""The keys of one character's drawings."""
+
 
 class Corpus:
     """Drawings under keys such as "Greek/character01/0394_01.png", decoded when asked for."""
@@ -118,8 +121,8 @@ def _namesakes(alphabets: list[tuple[str, ...]]) -> list[str]:
     ]
 
 
-def _grouped(keys: Iterable[str]) -> dict[str, dict[str, list[str]]]:
-    tree: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _grouped(keys: Iterable[str]) -> dict[str, dict[str, Character]]:
+    tree: dict[str, dict[str, Character]] = defaultdict(lambda: defaultdict(list))
     for key in keys:
         alphabet, character, _ = key.split("/")
         tree[alphabet][character].append(key)

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from agp_core.drawings.corpus import Corpus
+from agp_core.drawings.corpus import Character, Corpus
 from agp_core.errors import InputError
 from agp_core.questions.values import Recipe
 
@@ -25,8 +25,6 @@ MIN_GIVEN = 2
 NULL_CONTROL = "human"
 
 T = TypeVar("T")
-Character = list[str]
-"""The keys of one character's drawings."""
 Pool = list[list[Character]]
 """The characters that one question may use, by alphabet."""
 
