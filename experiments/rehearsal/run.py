@@ -136,7 +136,8 @@ def _summary(bots: list[Bot]) -> list[str]:
     seconds = [each for bot in bots for each in bot.answer_seconds]
     finished = sum(bot.finished for bot in bots)
     lines = [
-        f"{len(bots):,} simulated judges: {finished:,} finished, and the rest left early.",
+        f"{len(bots):,} simulated judges: {finished:,} finished, and "
+        f"{len(bots) - finished:,} left early.",
         f"{len(seconds):,} answers acknowledged, with {sum(bot.reloads for bot in bots):,} reloads "
         f"and {sum(bot.double_clicks for bot in bots):,} double clicks.",
     ]
