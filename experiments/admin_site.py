@@ -23,9 +23,12 @@ class ResearcherSite(admin.AdminSite):
         ]
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        from experiments.admin import analytics, tryouts
+        from experiments.admin import analytics, backups, tryouts
 
-        return [*self.guarded([*analytics.site_urls, *tryouts.urls]), *super().get_urls()]
+        return [
+            *self.guarded([*analytics.site_urls, *tryouts.urls, *backups.urls]),
+            *super().get_urls(),
+        ]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         from experiments.models import Worker

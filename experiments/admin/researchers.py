@@ -14,6 +14,7 @@ admin.site.unregister([Group, User])
 class ResearcherAdmin(UserAdmin):
     list_display = ["username", "email", "is_active", "is_superuser", "last_login"]
     list_filter = []
+    actions = None
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
 

@@ -18,9 +18,7 @@ def usable_sets(user: User, study: Study | None = None) -> QuerySet[QuestionSet]
     """The researcher's own, and those that a colleague already put into this study."""
     allowed = Q(pk__in=QuestionSet.objects.visible_to(user))
     if study:
-        allowed |= Q(pk__in=study.sets.all()) | Q(
-            pk__in=[study.practice_set_id, study.control_set_id]
-        )
+        allowed |= Q(pk__in=study.all_sets())
     return QuestionSet.objects.filter(allowed, status=QuestionSet.Status.READY)
 
 

@@ -55,10 +55,9 @@ def _table_path(results: Results, table: str) -> str:
 
 def _stimuli(study: Study) -> dict[str, QuestionSet]:
     """By path. The number keeps apart names that differ only in what a path cannot hold."""
-    sets = dict.fromkeys([*study.sets.order_by("name"), study.control_set, study.practice_set])
     return {
         f"stimuli/{number}-{slugify(stored.name) or 'set'}.zip": stored
-        for number, stored in enumerate(filter(None, sets), 1)
+        for number, stored in enumerate(study.all_sets().order_by("name"), 1)
     }
 
 

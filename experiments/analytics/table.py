@@ -101,9 +101,7 @@ def table_of(study: Study, whom: QuerySet[Judge], *, dated: bool) -> pd.DataFram
 
 
 def _questions(study: Study) -> QuerySet[Question]:
-    tested = Question.objects.filter(question_set__in=study.conditions.values("question_set"))
-    others = [study.control_set_id, study.practice_set_id]
-    return tested | Question.objects.filter(question_set__in=others)
+    return Question.objects.filter(question_set__in=study.all_sets())
 
 
 def _frame(rows: QuerySet[Any], fields: list[str]) -> pd.DataFrame:

@@ -1,14 +1,14 @@
 """Joining a study, and leaving it."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.utils.crypto import constant_time_compare, get_random_string
 
 from experiments.judging.places import at_work, place_holders
 from experiments.judging.plans import least_filled_condition, plan_trials
 from experiments.judging.recruiters import Arrival
 from experiments.judging.refusal import Refusal
-from experiments.models import Judge, QuestionSet, Study, Trial
+from experiments.models import Judge, Study, Trial
 
 # What a flood of joins can store in one study. Joins that never answer make way for new ones.
 MAX_SILENT_RUNS = 3_000
@@ -67,9 +67,7 @@ def _drew_for(study: Study, recruiter_id: str) -> bool:
     """Whoever drew for a set would know their own drawings in it."""
     if study.collects_drawings:
         return False
-    extras = [study.practice_set_id, study.control_set_id]
-    sets = QuestionSet.objects.filter(Q(studies=study) | Q(pk__in=extras))
-    drawers = Judge.objects.filter(study__in=sets.values("drawn_in"))
+    drawers = Judge.objects.filter(study__in=study.all_sets().values("drawn_in"))
     return drawers.filter(recruiter_id__iexact=recruiter_id).exists()
 
 

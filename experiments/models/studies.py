@@ -174,6 +174,12 @@ class Study(Owned):
         page = "admin:study_drawings" if self.collects_drawings else "admin:study_analytics"
         return reverse(page, args=[self.pk])
 
+    def all_sets(self) -> models.QuerySet[QuestionSet]:
+        """Those of its test, practice and control trials."""
+        tested = models.Q(pk__in=self.conditions.values("question_set"))
+        extras = models.Q(pk__in=[self.practice_set_id, self.control_set_id])
+        return QuestionSet.objects.filter(tested | extras)
+
     @property
     def collects_drawings(self) -> bool:
         return self.kind == self.Kind.DRAWING

@@ -6,7 +6,7 @@ from django_tasks import task
 from agp_core.errors import InputError
 from agp_core.questions.values import Question, Recipe
 from experiments.models import QuestionSet
-from experiments.sets.store import load_set, store_questions
+from experiments.sets.store import store_questions
 
 Status = QuestionSet.Status
 
@@ -46,8 +46,7 @@ def _question(stored: QuestionSet, position: int) -> Question:
 
 @task(priority=10)
 def audit(set_id: int) -> None:
-    from agp_core.questions.audit import audit_set
+    from experiments.sets.audits import audit_stored
 
-    waiting = QuestionSet.objects.filter(pk=set_id, status=Status.READY, audit={})
-    if stored := waiting.first():
-        waiting.update(audit=audit_set(load_set(stored)).as_dict())
+    if stored := QuestionSet.objects.filter(pk=set_id, status=Status.READY, audit={}).first():
+        audit_stored(stored)

@@ -109,3 +109,11 @@ def test_the_log_hides_tokens(study):
         h for h in logging.getLogger().handlers if isinstance(h.formatter, TokenHidingFormatter)
     ]
     assert handler.format(record).endswith("Internal Server Error: /j/[token]/state")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_a_superuser_downloads_a_backup(study, owner, client_of, site, tmp_path):
+    assert client_of(owner).post("/admin/backup/").status_code == 403
+    download = client_of(User.objects.create_superuser("root")).post("/admin/backup/")
+    (tmp_path / "backup").write_bytes(download.getvalue())
+    assert "studies: 1" in site.run("restore", tmp_path / "backup")

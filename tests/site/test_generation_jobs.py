@@ -91,6 +91,7 @@ def test_a_generators_refusal_is_shown_on_the_set(client_of, owner):
 def test_every_stored_set_gets_audited(question_set, client_of, owner):
     tidy_up()
     work()
+    assert fresh(question_set).audit["tasks"]["unconstrained"]["copies"]
     headline = fresh(question_set).audit["tasks"]["exemplars"]["headline"]
     assert headline[:20] in client_of(owner).get(question_set.get_absolute_url()).text
 

@@ -41,8 +41,8 @@ class Command(TuringCommand):
         from agp_core.stats.text import as_text
 
         points = options["margin"]
-        if points is not None and not 0.5 <= points < 50:
-            raise InputError("--margin is in points, from 0.5 to under 50: 5 means 45% to 55%.")
+        if points is not None and not 0.5 <= points <= 25:
+            raise InputError("--margin is in points, from 0.5 to 25: 5 means 45% to 55%.")
         table = self._table(options["source"], simulated=options["simulated"])
         report = analyze(table, margin=points and points / 100, block_size=options["block_size"])
         self.stdout.write(
