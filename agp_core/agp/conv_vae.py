@@ -51,6 +51,8 @@ class ConvVAE(nn.Module):
 class OneFilter(nn.ConvTranspose2d):
     """The same layer as one matrix product: the stock kernel is slow for a single filter."""
 
+    bias: nn.Parameter
+
     def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         patches = input.permute(0, 2, 3, 1).flatten(1, 2) @ self.weight.flatten(1)
         return functional.fold(patches.mT, SIDE, 3, padding=1) + self.bias

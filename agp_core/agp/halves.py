@@ -39,7 +39,7 @@ class Half:
         for stroke in strokes:
             breaks = np.flatnonzero(np.diff(stroke[:, 0] < 0)) + 1
             kept += [run for run in np.split(stroke, breaks) if run[0, 0] < 0]
-            crossed += [_crossing(stroke, at) for at in breaks]
+            crossed += [_crossing(stroke, at) for at in breaks.tolist()]
         points = np.concatenate(kept)
         crossings, slopes = np.reshape(sorted(crossed), (-1, 2)).T
         sides = np.array([points[:, 1].min(), points[:, 1].max()])

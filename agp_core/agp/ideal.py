@@ -18,11 +18,11 @@ DOUBT = 1.15
 """How far the character typically is from the given drawing, in units of one writer's variation."""
 
 # The share of each kind of irregularity that is taken to be an accident.
-SLIPS = 0.7
+SLIPS = 0.45
 SLANT = 0.42
 UNEVENNESS = 0.4
 ELONGATION = 0.18
-WAVERING = 0.75
+WAVERING = 0.5
 
 SYMMETRY = 3.7
 """A character within about this many pixels of its mirror image was meant to be symmetric."""
@@ -57,7 +57,7 @@ def _upright(parts: Parts, share: float) -> tuple[NDArray, NDArray]:
     return rows + tilt * columns, columns - slant * rows
 
 
-def _evened(axis: NDArray[np.float64], share: float) -> NDArray[np.float64]:
+def _evened(axis: NDArray, share: float) -> NDArray:
     """Gives crowded bands more room, and empty ones less."""
     ranks = ndtr((axis[:, None] - axis) / (EXTENT / 10)).mean(axis=1)
     even = axis.min() + np.ptp(axis) * (ranks - ranks.min()) / (np.ptp(ranks) + 1e-9)

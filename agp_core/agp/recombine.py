@@ -15,6 +15,7 @@ from agp_core.drawings.strokes import find_strokes
 TOO_CLOSE = 1.45
 """The elastic distance within which one character is a copy of another."""
 NEW_ENOUGH = 1.75
+"""The least distance from the given characters at which the search for a graft may stop."""
 
 
 class Inked(NamedTuple):
@@ -27,7 +28,7 @@ def recombine(given: list[list[Curve]], count: int, rng: np.random.Generator) ->
     nursery = Nursery(given, rng)
     known = [Inked(drawing, prepare(drawing)) for drawing in map(_drawn, given)]
     made: list[tuple[float, Inked]] = []
-    for host in np.resize(rng.permutation(len(given)), 2 * count):
+    for host in np.resize(rng.permutation(len(given)), 2 * count).tolist():
         siblings = [child for _, child in made]
         made.append(_offspring(known[host], nursery.grafts(host, rng), known, siblings))
         if sum(novelty >= TOO_CLOSE for novelty, _ in made) == count:
@@ -39,8 +40,10 @@ def recombine(given: list[list[Curve]], count: int, rng: np.random.Generator) ->
 def _offspring(
     host: Inked, grafts: list[list[Curve]], known: list[Inked], siblings: list[Inked]
 ) -> tuple[float, Inked]:
-    """The first graft that is nearly as unlike the given characters as its host is, or else the most
-    unlike, with its distance from them. It must be built like the host.
+    """A graft built like its host, and its distance from the given characters.
+
+    It is the first that is nearly as unlike them as the host is unlike the rest, or else the most
+    unlike.
     """
     kinship = _nearest(host, [other for other in known if other is not host])
     build = _build(host.drawing)

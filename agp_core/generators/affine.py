@@ -5,12 +5,15 @@ import numpy as np
 from agp_core.drawings import SIZE, Drawing
 from agp_core.drawings.curves import centred, extent, ink
 from agp_core.drawings.strokes import find_strokes, line_width
+from agp_core.errors import InputError
 
 
 def generate(
     task: str, given: list[Drawing], count: int, rng: np.random.Generator, *, spread: float = 0.12
 ) -> list[Drawing]:
     """`spread` is the SD of the noise added to each entry of the identity matrix."""
+    if not (isinstance(spread, int | float) and 0 <= spread <= 1):
+        raise InputError(f"spread must be a number from 0 to 1, not {spread!r}.")
     sources = np.resize(rng.permutation(len(given)), count)
     return [_copy(given[index], np.eye(2) + rng.normal(0, spread, (2, 2))) for index in sources]
 

@@ -1,5 +1,7 @@
 """AGP-VAE that needs no picking by eye: imagine characters, vary them, learn, decode and write."""
 
+from itertools import cycle, islice
+
 import numpy as np
 
 from agp_core.agp.hand import write
@@ -14,7 +16,7 @@ from agp_core.errors import InputError
 
 PROTOTYPES = 160
 """For each character."""
-CARE = 0.28
+CARE = 0.18
 """SD of the log of how far from the prior's centre a writer strays."""
 INVENTING = 0.65
 """New characters are made of people's own lines, so they are varied and tidied less."""
@@ -27,7 +29,7 @@ def generate(
     model = PartVAE([vary(parts, PROTOTYPES, rng) for parts in characters], rng).fit(rng)
     latitude = 1.0 if task == "exemplars" else INVENTING
     drawings = []
-    for label in np.arange(count) % len(characters):
+    for label in islice(cycle(range(len(characters))), count):
         latent = rng.normal(0, latitude, LATENT) * rng.lognormal(0, CARE)
         decoded = characters[label].at(model.decode(label, latent))
         drawings.append(write(decoded, rng, latitude=latitude))

@@ -11,8 +11,10 @@ from agp_core.agp.prototypes import sample_prototypes
 from agp_core.drawings import SIZE, Drawing
 from agp_core.drawings.curves import centred, ink
 from agp_core.drawings.skeleton import trace
+from agp_core.errors import InputError
 
 COMPONENTS = (6, 7, 8, 9, 10)
+MOST = 10_000
 
 
 def generate(
@@ -25,6 +27,8 @@ def generate(
     epochs: int = 50,
 ) -> list[Drawing]:
     """`prototypes` counts per given drawing. The three tasks differ only in what is given."""
+    if not all(isinstance(number, int) and 1 <= number <= MOST for number in (prototypes, epochs)):
+        raise InputError(f"prototypes and epochs must be whole numbers from 1 to {MOST:,}.")
     clouds = [
         sample_prototypes(drawing, count=-(-prototypes // len(COMPONENTS)), components=k, rng=rng)
         for drawing in given

@@ -89,6 +89,11 @@ def test_copies_are_counted_even_where_the_given_are_not_shown():
     assert "not counted" in alone["unconstrained"].findings[0]
 
 
+def test_the_null_controls_drawings_are_not_copies_of_themselves():
+    audit = audit_set(made("human", 2, "unconstrained"), corpus=sample_corpus())
+    assert audit.tasks["unconstrained"].copies["machine"] < 0.5
+
+
 @pytest.mark.parametrize(
     ("name", "words", "change"),
     [

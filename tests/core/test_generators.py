@@ -131,6 +131,14 @@ def test_a_speck_or_a_blot_still_gives_drawings(task, odd):
     assert all(drawing.any() for drawing in make("agp-vae", task, [odd], 2))
 
 
+@pytest.mark.parametrize(
+    ("name", "options"), [("affine", {"spread": "wide"}), ("agp-vae-paper", {"epochs": 0})]
+)
+def test_a_senseless_option_is_refused_by_name(alphabet, name, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        make(name, "exemplars", alphabet[:1], **options)
+
+
 def test_a_blank_is_refused():
     with pytest.raises(InputError, match="ink"):
         make("agp-vae", "exemplars", [np.zeros((SIZE, SIZE), bool)])

@@ -11,7 +11,7 @@
          "accuracy": 0.7, "low": 0.33, "high": 0.92,     # 95% interval; all null if unscored
          "verdict": "too small",      # or "caught", "not caught"
          "headline": "A machine judge found ...",
-         "cues": [{"name": "pieces", "share": 0.8, "text": "The machine's drawings have ..."}],
+         "cues": [{"name": "mean dots", "share": 0.8, "text": "The machine's drawings have ..."}],
          "findings": ["Recognised as the given character ...", ...],     # the three below, in words
          "recognition": {"ways": 10, "machine": 0.95, "human": 0.9},     # exemplars; or null
          "variety": {"machine": 0.9, "human": 1.0},                      # exemplars; or null
@@ -19,6 +19,7 @@
      "leaks": [{"name": "line width", "text": "The machine's lines are thicker ..."}],
      "caveats": ["A machine judge is no substitute for people: ...", ...]}
 
+Pass `corpus=` to have copies counted in questions that show no references.
 `leaks` is empty for a fair set. Show its entries as warnings before a study opens.
 
 Importing this package is free: the numerics load when `audit_set` is first used.

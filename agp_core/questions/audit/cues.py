@@ -34,7 +34,7 @@ _SENTENCES = {
 def describe(key: Key, *, more: bool) -> str:
     statistic, name = key
     words = _MEANS[name] if statistic == "mean" else _SENTENCES[statistic]
-    return f"The machine's drawings {words[not more].format(f'“{name}”')}"
+    return f"The machine's drawings {words[not more].format(name)}"
 
 
 def summarise(side: list[Picture], reference: list[Picture]) -> dict[Key, float]:
@@ -80,7 +80,7 @@ def _costs(first: Sequence[Picture], second: Sequence[Picture]) -> NDArray[np.fl
 
 
 def _distance_statistics(within: NDArray, across: NDArray) -> dict[str, float]:
-    statistics = {}
+    statistics: dict[str, float] = {}
     if within.size:
         statistics |= {"apart": within.mean(), "closest pair": within.min(), "uneven": within.std()}
     if across.size:

@@ -16,7 +16,7 @@ from scipy.stats import norm, wilcoxon
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
-from agp_core.questions.audit.cues import describe, summarise
+from agp_core.questions.audit.cues import Key, describe, summarise
 from agp_core.questions.audit.pictures import Examined
 from agp_core.questions.audit.report import Cue
 
@@ -62,12 +62,12 @@ def interval(accuracy: float, questions: int) -> tuple[float, float]:
 
 def strongest_cues(table: pd.DataFrame) -> list[Cue]:
     """The statistics that differ most steadily, if beyond chance among so many."""
-    varying = table.loc[:, table.any()]
-    chances = {key: wilcoxon(varying[key], method="asymptotic").pvalue for key in varying}
+    keys: list[Key] = [key for key in np.array(table.columns) if table[key].any()]
+    chances = {key: wilcoxon(table[key], method="asymptotic").pvalue for key in keys}
     steady = [key for key, chance in chances.items() if chance < 0.05 / len(chances)]
     cues: dict[str, Cue] = {}
     for key in sorted(steady, key=chances.__getitem__):
-        signs = np.sign(varying[key][varying[key] != 0])
+        signs = np.sign(table[key][table[key] != 0])
         more = bool(signs.mean() > 0)
         agreeing = int(np.sum(signs == (1 if more else -1)))
         words = describe(key, more=more)

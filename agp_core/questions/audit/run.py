@@ -1,5 +1,7 @@
 """One pass over a question set."""
 
+from typing import Any
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -12,6 +14,7 @@ from agp_core.questions.audit import judge, likeness
 from agp_core.questions.audit.leaks import find_leaks
 from agp_core.questions.audit.pictures import Examined, Picture, examine, picture
 from agp_core.questions.audit.report import Audit, TaskAudit
+from agp_core.questions.sampling import NULL_CONTROL
 from agp_core.questions.values import QuestionSet
 
 
@@ -27,8 +30,6 @@ def audit_set(
         raise InputError("The set has no questions to audit.")
     advance = progress or (lambda done, total: None)
     steps = 2 * len(question_set.questions)
-    look = question_set.origin.get("look")
-    look = look if look in tuple(LOOKS) else "pen"
     with threadpool_limits(1):
         examined = []
         for question in question_set.questions:
@@ -39,15 +40,18 @@ def audit_set(
         tasks: dict[str, TaskAudit] = {}
         for task, questions in by_task.items():
             if questions:
-                given = [q.reference or _unshown(q, corpus, look) for q in questions]
+                given = [q.reference or _unshown(q, corpus, question_set.origin) for q in questions]
                 tasks[task] = _audit_task(task, questions, given, limit)
                 advance(len(examined) + sum(done.questions for done in tasks.values()), steps)
     return Audit(tasks, find_leaks(examined))
 
 
-def _unshown(question: Examined, corpus: Corpus | None, look: str) -> list[Picture]:
+def _unshown(question: Examined, corpus: Corpus | None, origin: dict[str, Any]) -> list[Picture]:
     """The given drawings, as they would have looked."""
     keys = question.question.given
+    if origin.get("generator") == NULL_CONTROL:
+        keys = keys[: -len(question.machine)]  # The last are the machine's side itself.
+    look = origin["look"] if origin.get("look") in tuple(LOOKS) else "pen"
     if corpus is None or not set(keys) <= set(corpus):
         return []
     return [picture(encode_png(render(corpus.drawing(key), look)), key) for key in keys]

@@ -10,21 +10,27 @@ from agp_core.drawings.curves import Curve, extent, length, smooth
 from agp_core.drawings.skeleton import Graph, trace
 from agp_core.drawings.strokes import join_edges
 
-# Each completes "The machine's drawings ...".
+# A key can follow "differ in". Its words complete "The machine's drawings ...".
 WORDS = {
-    "pieces": ("have more loose pieces", "have fewer loose pieces"),
+    "loose pieces": ("have more loose pieces", "have fewer loose pieces"),
     "dots": ("have more dots and specks", "have fewer dots and specks"),
-    "ends": ("have more free ends", "have fewer free ends"),
+    "free ends": ("have more free ends", "have fewer free ends"),
     "junctions": ("have more junctions", "have fewer junctions"),
     "crossings": ("have more crossings", "have fewer crossings"),
     "loops": ("have more loops", "have fewer loops"),
     "small loops": ("have more tiny loops", "have fewer tiny loops"),
     "strokes": ("have more strokes", "have fewer strokes"),
     "stubs": ("have more short stubs", "have fewer short stubs"),
-    "bridges": ("have more junctions close together", "have fewer junctions close together"),
+    "close junctions": (
+        "have more junctions close together",
+        "have fewer junctions close together",
+    ),
     "gaps": ("have more lines that nearly meet", "have fewer lines that nearly meet"),
-    "longest": ("put more of their line into one stroke", "put less of their line into one stroke"),
-    "line": ("have more line for their size", "have less line for their size"),
+    "main stroke": (
+        "put more of their line into one stroke",
+        "put less of their line into one stroke",
+    ),
+    "amount of line": ("have more line for their size", "have less line for their size"),
     "crowding": ("have more lines running close together", "have more room between their lines"),
     "blots": ("have more blots where lines run together", "have fewer blots"),
     "tremor": ("have shakier lines", "have smoother lines"),
@@ -33,20 +39,20 @@ WORDS = {
     "inflections": ("bend back and forth more often", "bend back and forth less often"),
     "corners": ("have more sharp corners", "have fewer sharp corners"),
     "hooks": ("have more hooks at the ends of strokes", "have fewer hooks at the ends of strokes"),
-    "straight": ("have more straight stretches", "have fewer straight stretches"),
-    "level": ("have more level lines", "have fewer level lines"),
-    "upright": ("have more upright lines", "have fewer upright lines"),
-    "diagonal": ("have more diagonal lines", "have fewer diagonal lines"),
-    "ruled": ("have more lines exactly on the grid", "have fewer lines exactly on the grid"),
-    "parallel": ("have more parallel or square lines", "have fewer parallel or square lines"),
+    "straightness": ("have more straight stretches", "have fewer straight stretches"),
+    "level lines": ("have more level lines", "have fewer level lines"),
+    "upright lines": ("have more upright lines", "have fewer upright lines"),
+    "diagonal lines": ("have more diagonal lines", "have fewer diagonal lines"),
+    "ruled lines": ("have more lines exactly on the grid", "have fewer lines exactly on the grid"),
+    "squareness": ("have more parallel or square lines", "have fewer parallel or square lines"),
     "slant": ("lean more to the right", "lean more to the left"),
-    "tall": ("are taller for their width", "are wider for their height"),
-    "narrow": ("are more elongated", "are squarer in outline"),
-    "spread": ("have their ink further out", "have their ink nearer the middle"),
-    "lopsided": ("are more lopsided", "are better balanced"),
-    "top-heavy": ("are heavier at the top", "are heavier at the bottom"),
-    "left-heavy": ("are heavier on the left", "are heavier on the right"),
-    "empty": ("leave larger empty areas", "fill their outline more evenly"),
+    "proportions": ("are taller for their width", "are wider for their height"),
+    "elongation": ("are more elongated", "are squarer in outline"),
+    "spread of ink": ("have their ink further out", "have their ink nearer the middle"),
+    "balance": ("are more lopsided", "are better balanced"),
+    "weight at the top": ("are heavier at the top", "are heavier at the bottom"),
+    "weight on the left": ("are heavier on the left", "are heavier on the right"),
+    "empty space": ("leave larger empty areas", "fill their outline more evenly"),
     "asymmetry": ("are less symmetric", "are more symmetric"),
 }
 
@@ -76,21 +82,21 @@ def _structure(drawing: Drawing, graph: Graph, strokes: list[Curve], size: float
         if length(edge.path) < 0.12 * size
     ]
     lengths = np.array([length(stroke) + 1 for stroke in strokes])
-    counts = {
-        "pieces": len(pieces),
-        "dots": np.sum(pieces < 0.8 * size),
-        "ends": sum(degree == 1 for degree in degrees.values()),
+    counts: dict[str, int | np.integer] = {
+        "loose pieces": len(pieces),
+        "dots": np.count_nonzero(pieces < 0.8 * size),
+        "free ends": sum(degree == 1 for degree in degrees.values()),
         "junctions": sum(degree > 2 for degree in degrees.values()),
         "crossings": sum(degree > 3 for degree in degrees.values()),
         "loops": len(holes),
-        "small loops": np.sum(holes < (0.08 * size) ** 2),
+        "small loops": np.count_nonzero(holes < (0.08 * size) ** 2),
         "strokes": len(strokes),
         "stubs": sum(low == 1 and high > 2 for low, high in short),
-        "bridges": sum(low > 2 for low, _ in short),
+        "close junctions": sum(low > 2 for low, _ in short),
     }
     return {name: np.log1p(count) for name, count in counts.items()} | {
-        "longest": lengths.max() / lengths.sum(),
-        "line": np.log(lengths.sum() / size),
+        "main stroke": lengths.max() / lengths.sum(),
+        "amount of line": np.log(lengths.sum() / size),
     }
 
 
@@ -124,12 +130,12 @@ def _line_quality(strokes: list[Curve]) -> dict:
         "inflections": np.count_nonzero(np.diff(bends)) / len(turns),
         "corners": np.log1p(np.sum(sharp[1:] & ~sharp[:-1])),
         "hooks": np.mean([abs(a[0] - a[6]) + abs(a[-1] - a[-7]) for a in fine]),
-        "straight": np.mean(np.abs(broad_turns) < 0.008),
-        "level": np.mean(np.abs(np.sin(heading)) < 0.15),
-        "upright": np.mean(np.abs(np.cos(heading)) < 0.15),
-        "diagonal": np.abs(np.sin(2 * heading)).mean(),
-        "ruled": np.mean(np.abs(np.sin(2 * heading)) < 0.04),
-        "parallel": np.abs(np.exp(4j * heading).mean()),
+        "straightness": np.mean(np.abs(broad_turns) < 0.008),
+        "level lines": np.mean(np.abs(np.sin(heading)) < 0.15),
+        "upright lines": np.mean(np.abs(np.cos(heading)) < 0.15),
+        "diagonal lines": np.abs(np.sin(2 * heading)).mean(),
+        "ruled lines": np.mean(np.abs(np.sin(2 * heading)) < 0.04),
+        "squareness": np.abs(np.exp(4j * heading).mean()),
         "slant": -np.sin(2 * heading).mean(),
     }
 
@@ -147,12 +153,12 @@ def _layout(points: Curve) -> dict:
     grid = (np.indices((7, 7)).reshape(2, -1).T / 6 - 0.5) * sides
     mirrored = [tree.query(points[::3] * flip)[0].mean() for flip in ((1, -1), (-1, 1), (-1, -1))]
     return {
-        "tall": tall,
-        "narrow": abs(tall),
-        "spread": np.sqrt(points.var(axis=0).sum()),
-        "lopsided": np.hypot(*balance),
-        "top-heavy": -balance[0],
-        "left-heavy": -balance[1],
-        "empty": tree.query(grid)[0].max(),
+        "proportions": tall,
+        "elongation": abs(tall),
+        "spread of ink": np.sqrt(points.var(axis=0).sum()),
+        "balance": np.hypot(*balance),
+        "weight at the top": -balance[0],
+        "weight on the left": -balance[1],
+        "empty space": tree.query(grid)[0].max(),
         "asymmetry": np.log(min(mirrored) + 0.01),
     }
