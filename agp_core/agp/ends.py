@@ -10,10 +10,10 @@ from agp_core.drawings.curves import Curve, resample
 
 SLIP = 8
 """A gap or an overshoot of up to this many pixels may be an accident."""
-MEETING_ERROR = 0.6
+MEETING_ERROR = 0.8
 FREE_ERROR = 3.0
 """The typical error, in pixels, in the length of a stroke that meets another, or ends freely."""
-HOOK = 0.18
+HOOK = 0.22
 """The chance of a flick at a stroke's end."""
 LIFT = 0.2
 """The chance of lifting the pen at a corner."""

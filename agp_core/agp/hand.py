@@ -15,9 +15,9 @@ BOLDNESS = 0.42
 """How much deeper than the prototype's the curves are."""
 RULING = 0.23
 """Straight lines within this angle of level or upright are drawn exactly so."""
-TREMOR = 0.24
+TREMOR = 0.28
 """SD, in pixels, of the pen's shaking."""
-MENDING = 0.17
+MENDING = 0.25
 """The chance of making a stroke meet another exactly."""
 WIDTH = 4.8
 

@@ -18,11 +18,11 @@ DOUBT = 1.15
 """How far the character typically is from the given drawing, in units of one writer's variation."""
 
 # The share of each kind of irregularity that is taken to be an accident.
-SLIPS = 0.45
+SLIPS = 0.7
 SLANT = 0.42
 UNEVENNESS = 0.4
 ELONGATION = 0.18
-WAVERING = 0.5
+WAVERING = 0.75
 
 SYMMETRY = 3.7
 """A character within about this many pixels of its mirror image was meant to be symmetric."""

@@ -8,10 +8,10 @@ from agp_core.agp.parts import EXTENT, Means, Parts, span
 # Standard deviations. Stretches are logarithms, angles are in radians and shifts in pixels.
 ASPECT = 0.13
 SKEW = 0.04
-BAND_STRETCH = 0.32
+BAND_STRETCH = 0.3
 RUN_STRETCH = 0.13
-RUN_TURN = 0.13
-RUN_CURL = 0.55
+RUN_TURN = 0.125
+RUN_CURL = 0.5
 PIECE_SHIFT = 1.7
 
 

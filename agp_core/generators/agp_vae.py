@@ -16,7 +16,7 @@ from agp_core.errors import InputError
 
 PROTOTYPES = 160
 """For each character."""
-CARE = 0.18
+CARE = 0.28
 """SD of the log of how far from the prior's centre a writer strays."""
 INVENTING = 0.65
 """New characters are made of people's own lines, so they are varied and tidied less."""
