@@ -42,6 +42,12 @@ class ConvVAE(nn.Module):
         error = functional.binary_cross_entropy_with_logits(logits, images, reduction="sum")
         return error + divergence
 
+    def encode(self, images: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.float64]:
+        """A latent point drawn from each image's posterior."""
+        with torch.no_grad():
+            encoded = self.encoder(torch.from_numpy(images).float()[:, None]).numpy()
+        return rng.normal(encoded[:, :LATENT], np.exp(encoded[:, LATENT:] / 2))
+
     def decode(self, latents: NDArray[np.float64]) -> NDArray[np.float32]:
         """Each pixel's chance of ink, shape (n, SIDE, SIDE)."""
         with torch.no_grad():

@@ -1,12 +1,13 @@
 """AGP-VAE as published, with fixed rules for the two things that its authors picked by eye.
 
-Latent points are drawn from the prior, and each output is cut at half of its own peak.
+Latent points come from random prototypes' posteriors, since after so short a training much of the
+prior decodes to specks. Each output is cut at half of its own peak.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agp_core.agp.conv_vae import LATENT, SIDE, train
+from agp_core.agp.conv_vae import SIDE, train
 from agp_core.agp.prototypes import sample_prototypes
 from agp_core.drawings import SIZE, Drawing
 from agp_core.drawings.curves import centred, ink
@@ -34,8 +35,10 @@ def generate(
         for drawing in given
         for k in COMPONENTS
     ]
-    model = train(rasterise(np.concatenate(clouds)), epochs=epochs, rng=rng)
-    return [_refine(image) for image in model.decode(rng.standard_normal((count, LATENT)))]
+    images = rasterise(np.concatenate(clouds))
+    model = train(images, epochs=epochs, rng=rng)
+    latents = model.encode(rng.choice(images, count), rng)
+    return [_refine(image) for image in model.decode(latents)]
 
 
 def rasterise(clouds: NDArray[np.float64]) -> NDArray[np.bool_]:
