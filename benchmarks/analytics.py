@@ -45,9 +45,11 @@ def add_judges(study: Any, count: int, rng: np.random.Generator) -> None:
     )
     columns = (
         "judge_id, position, question_id, machine_side, identification, preference, "
-        "identification_ms, preference_ms, answered_at, kind, asks_preference, focus_losses"
+        "identification_ms, preference_ms, answered_at, kind, asks_preference, focus_losses, "
+        "drawing, rejected"
     )
-    insert = f"INSERT INTO experiments_trial ({columns}) VALUES ({'%s, ' * 9}'test', true, 0)"
+    fixed = "'test', true, 0, '', false"
+    insert = f"INSERT INTO experiments_trial ({columns}) VALUES ({'%s, ' * 9}{fixed})"
     with transaction.atomic(), connection.cursor() as cursor:
         for judge in judges:
             moments = np.datetime64("2027-01-01T00:00:00") + judge.pk * EACH + np.arange(EACH)

@@ -30,7 +30,7 @@ DRAWINGS_PER_PAGE = 200
 
 class BuildForm(forms.Form):
     name = forms.CharField(label="Name of the new set", max_length=100)
-    machine = forms.ModelChoiceField(
+    machine: Any = forms.ModelChoiceField(
         None,
         label="Machine side from",
         empty_label=None,

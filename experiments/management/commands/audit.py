@@ -1,10 +1,14 @@
 import json
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from agp_core.questions.values import QuestionSet
+from experiments.database import prepare_database
 from experiments.management.base import TuringCommand, progress_bar
+from experiments.sets.store import find_set
+
+if TYPE_CHECKING:
+    from agp_core.questions.audit import Audit
 
 
 class Command(TuringCommand):
@@ -18,26 +22,22 @@ class Command(TuringCommand):
         )
         parser.add_argument("--json", action="store_true", help="print one JSON document")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        from agp_core.questions.audit import audit_set
+    def handle(self, *args: Any, **options: Any) -> str:
         from experiments.sets.corpora import resolve_corpus
 
-        question_set = _open_set(options["set"])
         corpus = resolve_corpus(options["corpus"]) if options["corpus"] else None
         with progress_bar("step") as progress:
-            audit = audit_set(question_set, corpus=corpus, progress=progress)
-        self.stdout.write(json.dumps(audit.as_dict()) if options["json"] else audit.as_text())
+            audit = _audit(options["set"], corpus=corpus, progress=progress)
+        return json.dumps(audit.as_dict()) if options["json"] else audit.as_text()
 
 
-def _open_set(spec: str) -> QuestionSet:
+def _audit(spec: str, **options: Any) -> "Audit":
+    from agp_core.questions.archive import read_set
+    from agp_core.questions.audit import audit_set
+    from experiments.sets.audits import audit_stored
+
     path = Path(spec).expanduser()
     if spec and (path.exists() or path.suffix.lower() == ".zip"):
-        from agp_core.questions.archive import read_set
-
-        return read_set(path)
-
-    from experiments.database import prepare_database
-    from experiments.sets import store
-
+        return audit_set(read_set(path), **options)
     prepare_database()
-    return store.load_set(store.find_set(spec))
+    return audit_stored(find_set(spec), **options)
