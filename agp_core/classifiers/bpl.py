@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from agp_core.bpl.matching import Concept, learn_concept, two_way_scores
 from agp_core.bpl.model import LibrarySource, make_model
@@ -24,7 +25,13 @@ class BplClassifier(OneShotClassifier[Concept]):
 
     def fit(self, X: Iterable[Drawing], y: ArrayLike) -> Self:
         self.model_ = make_model(self.library, self.lesion)
-        return super().fit(X, y)
+        # The matrices are small: further threads only wait for one another, the more so when busy.
+        with threadpool_limits(1):
+            return super().fit(X, y)
+
+    def example_costs(self, X: Iterable[Drawing]) -> NDArray:
+        with threadpool_limits(1):
+            return super().example_costs(X)
 
     def prepare(self, drawing: Drawing) -> Concept:
         return learn_concept(drawing, self.model_, np.random.default_rng(self.seed))

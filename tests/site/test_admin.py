@@ -53,6 +53,8 @@ def test_a_newcomer_is_led_from_the_home_page_to_the_results(owner, page):
     expect(opened.value.locator(".banner")).to_contain_text("Preview")
     opened.value.close()
     page.click("text=Open the study")
+    expect(page.locator(".messagelist .success")).to_contain_text("is open")
+    page.wait_for_load_state()
     page.click("button:text('Copy')")
 
     judge = page.context.new_page()

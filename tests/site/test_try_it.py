@@ -26,6 +26,7 @@ def upload(client, image):
 def test_a_drawing_is_shown_through_every_model_as_the_jobs_finish(owner, page):
     log_in(page, "owner", "owner's password")
     page.click(".menu >> text=Try it")
+    page.wait_for_url("**/try/")
     page.click("text=Run the models")
     expect(page.locator(".pad [role=alert]")).to_contain_text("Nothing is drawn yet")
     draw(page, [[[25, 30, 0], [80, 30, 0]], [[52, 30, 0], [52, 85, 0]]])
