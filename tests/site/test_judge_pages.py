@@ -213,6 +213,7 @@ def test_a_trial_fits_the_screen_and_takes_taps(
             assert 0 <= box["x"] <= width - box["width"]
             assert 0 <= box["y"] <= height - box["height"]
             assert box["width"] >= 30
+        page.wait_for_timeout(600)  # Any sooner is a double tap, which answers only once.
         page.tap("#side-b")
     assert code_of(page)
 
