@@ -148,7 +148,8 @@ def test_training_teaches_the_vae_to_sample_like_its_prototypes(alphabet):
     rng = np.random.default_rng(0)
     families = [vary(Parts.along(find_strokes(drawing)), 160, rng) for drawing in alphabet[2:4]]
     model = PartVAE(families, rng)
-    batch = (model.data[1], torch.ones(160, dtype=int), torch.randn(160, LATENT))
+    noise = torch.randn(160, LATENT, generator=torch.Generator().manual_seed(0))
+    batch = (model.data[1], torch.ones(160, dtype=int), noise)
     before = model.loss(*batch).item()
     assert model.fit(rng).loss(*batch).item() < before * 0.8
     samples = np.array([model.decode(1, rng.standard_normal(LATENT)) for _ in range(200)])
