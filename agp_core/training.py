@@ -8,14 +8,15 @@ import inspect
 import json
 import math
 import shlex
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.fingerprints import fingerprint
-from agp_core.errors import InputError
-from agp_core.files.weights import Weights
+from agp_core.errors import InputError, unknown
+from agp_core.files.weights import Weights, digest_of, read_weights
 from agp_core.names import Progress
 from agp_core.registry import Method, Registry
 
@@ -26,6 +27,9 @@ _BUILT_IN: dict[str, Method] = {
     "siamese": Method("agp_core.classifiers.siamese:train", "A baseline classifier, by pairs"),
 }
 TRAINERS = Registry("model to train", _BUILT_IN)
+_SHIPPED = {"agp-vae": "agp/learned", "elastic": "agp/elastic"}
+_BASELINE_SHAPES = {"convnet": "a1222ed97105", "siamese": "5306f5b6beb2"}
+"""These ship no weights, and only torch could build them, so `_shapes` of each is noted here."""
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -53,6 +57,25 @@ def train(
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError("Training diverged: some weights are not finite. Try another seed.")
     return Weights(model, arrays, record)
+
+
+def check_fit(weights: Weights, name: str) -> None:
+    """Refuse weights that no model of this release can load, without importing any model."""
+    if problems := unknown(TRAINERS.kind, weights.model, TRAINERS.methods()):
+        raise InputError(*problems)
+    if folder := _SHIPPED.get(weights.model):
+        shipped = files("agp_core") / folder / "weights.safetensors"
+        expected = _shapes(read_weights(shipped.read_bytes()))
+    else:
+        expected = _BASELINE_SHAPES[weights.model]
+    if _shapes(weights) != expected:
+        raise InputError(f"{name}: these do not fit this release's {weights.model}. Train again.")
+
+
+def _shapes(weights: Weights) -> str:
+    """Return a short digest of the arrays' names and shapes."""
+    shapes = {name: array.shape for name, array in weights.arrays.items()}
+    return digest_of(json.dumps(shapes, sort_keys=True).encode())[:12]
 
 
 def default_options(model: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django_tasks import task
 
-from agp_core.errors import InputError, unknown
+from agp_core.errors import InputError
 from agp_core.files.reading import digest_of
 from agp_core.names import Progress
 from experiments.models import Corpus, Intake, QuestionSet, Weights
@@ -22,11 +22,10 @@ REPORT_EVERY_SECONDS = 2
 def store_weights(data: bytes, label: str, name: str, owner: User | None = None) -> Weights:
     """Store a file that `turing train` wrote, which messages call `label`."""
     from agp_core.files.weights import read_weights
-    from agp_core.training import TRAINERS
+    from agp_core.training import check_fit
 
     name, weights = check_name(Weights, name), read_weights(data, name=label)
-    if problems := unknown(TRAINERS.kind, weights.model, TRAINERS.methods()):
-        raise InputError(*problems)
+    check_fit(weights, label)
     return Weights.objects.create(
         name=name, owner=owner, model=weights.model, **_columns(weights.record, data)
     )

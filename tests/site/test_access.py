@@ -7,7 +7,8 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
 
-from agp_core.files.weights import Weights, pack_weights
+from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS
+from agp_core.files.reading import digest_of
 from experiments.models import Corpus, QuestionSet, Study
 from experiments.sets.training import store_weights
 from experiments.studies.payments import ledger
@@ -114,13 +115,13 @@ def test_the_log_hides_tokens(study):
 
 @pytest.mark.django_db(transaction=True)
 def test_only_a_superuser_downloads_a_backup(study, owner, client_of, empty_site, tmp_path):
-    store_weights(data := pack_weights(Weights("siamese", {})), "a file", "mine", owner)
+    store_weights(data := SHIPPED_WEIGHTS.read_bytes(), "a file", "mine", owner)
     assert client_of(owner).post("/admin/backup/").status_code == 403
     download = client_of(User.objects.create_superuser("root")).post("/admin/backup/")
     (tmp_path / "backup").write_bytes(download.getvalue())
     assert "studies: 1" in empty_site.run("restore", tmp_path / "backup")
     restored = empty_site.python(
-        "from experiments.models import Weights\n"
-        "print(bytes(Weights.objects.get(owner__username='owner').data).hex())"
+        "from hashlib import sha256\n"
+        "print(sha256(Weights.objects.get(owner__username='owner').data).hexdigest())"
     )
-    assert data.hex() in restored
+    assert digest_of(data) in restored
