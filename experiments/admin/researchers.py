@@ -1,8 +1,10 @@
 """Researchers' accounts, which superusers manage."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group, User
@@ -12,6 +14,7 @@ from django.http import HttpRequest
 
 from experiments.admin.stale import MergingForm
 from experiments.models import Corpus, QuestionSet, Study, Weights
+from experiments.studies.lifecycle import revoke_links
 
 OWNED = (Corpus, QuestionSet, Study, Weights)
 LAST_SUPERUSER = "This is the last active superuser. Make someone else one first."
@@ -25,6 +28,28 @@ def _is_last_superuser(user: User) -> bool:
     # The lock keeps two superusers from removing each other at the same moment.
     superusers = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
     return list(superusers.select_for_update(no_key=True)) == [user]
+
+
+def _studies_of(pk: int | None) -> set[Study]:
+    """Find the studies whose links a researcher can read."""
+    user = User.objects.filter(pk=pk, is_active=True).first()
+    return set(Study.objects.visible_to(user)) if user else set()
+
+
+@contextmanager
+def _revoking_lost_links(request: HttpRequest, pk: int | None) -> Iterator[None]:
+    """Whoever loses a study meanwhile may have kept a link to its pictures."""
+    before = _studies_of(pk)
+    yield
+    lost = before - _studies_of(pk)
+    for study in lost:
+        revoke_links(study)
+    if lost:
+        messages.info(
+            request,
+            "Earlier preview and machine judges' links no longer work in the studies that this "
+            f"researcher has lost ({len(lost)}).",
+        )
 
 
 class ResearcherForm(MergingForm, UserChangeForm):
@@ -47,7 +72,8 @@ class ResearcherAdmin(UserAdmin):
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = True
-        super().save_model(request, obj, form, change)
+        with _revoking_lost_links(request, obj.pk):
+            super().save_model(request, obj, form, change)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
         (user,) = objs
@@ -55,7 +81,7 @@ class ResearcherAdmin(UserAdmin):
             f"{model._meta.verbose_name_plural} ({model.objects.filter(owner=user).count()})"
             for model in OWNED
         )
-        goes = f"The account “{user}” and its Try it pages. You become the owner of its {owned}."
+        goes = f"The account “{user}”, its Try it pages and its tuning. You take over its {owned}."
         if _is_last_superuser(user):
             return [], {}, set(), [LAST_SUPERUSER]
         if user == request.user:
@@ -63,6 +89,7 @@ class ResearcherAdmin(UserAdmin):
         return [goes], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        for model in OWNED:
-            model.objects.filter(owner=obj).update(owner=request.user)
-        super().delete_model(request, obj)
+        with _revoking_lost_links(request, obj.pk):
+            for model in OWNED:
+                model.objects.filter(owner=obj).update(owner=request.user)
+            super().delete_model(request, obj)

@@ -15,7 +15,7 @@ from experiments.sets.generation import start_generating
 from experiments.sets.store import store_set
 from experiments.studies.lifecycle import create_study
 from tests.site.forms import Tab
-from tests.site.helpers import generated, small_corpus
+from tests.site.helpers import generated, small_corpus, try_join
 
 USERS, CORPORA = "/admin/auth/user/", "/admin/experiments/corpus/"
 
@@ -143,6 +143,23 @@ def test_a_deleted_researchers_things_go_to_the_superuser_who_can_hand_them_on(
     Tab(client, f"{QuestionSet.objects.get().get_absolute_url()}change/").save(owner=teammate.pk)
     design(client, study).save(owner=teammate.pk)
     assert Study.objects.get().owner == QuestionSet.objects.get().owner == teammate
+
+
+@pytest.mark.parametrize("change", ["delete", "is_active", "is_superuser", "email"])
+def test_a_researcher_who_loses_a_study_loses_its_links(
+    study, make_study, teammate, root, client_of, change
+):
+    studies = study, make_study("other")
+    User.objects.filter(pk=teammate.pk).update(is_superuser=change == "is_superuser")
+    if change == "delete":
+        client_of(root).post(f"{USERS}{teammate.pk}/delete/", {"post": "yes"})
+    else:
+        edit = {change: "new@example.org" if change == "email" else False}
+        Tab(client_of(root), f"{USERS}{teammate.pk}/change/").save(**edit)
+    revoked = [
+        it.slug for it in studies if try_join(it, f"?preview={it.test_key}").status_code == 403
+    ]
+    assert revoked == {"is_superuser": ["other"], "email": []}.get(change, ["pilot"])
 
 
 def test_only_superusers_change_an_owner(owner, teammate, question_set, client_of):
