@@ -76,7 +76,7 @@ def _account(results: Results) -> dict[str, str]:
     study, report = results.study, results.report
     if study is None:
         analysis = kind_of(report).analysis(report, margin_fixed=False)
-        return {"methods.md": findings.draft(report, analysis)}
+        return {"methods.md": findings.draft(report, {"Analysis": analysis})}
     materials = {
         "materials/consent.md": consent_of(study),
         "materials/instructions.md": study.instructions,

@@ -8,10 +8,12 @@ from experiments.analytics.kinds import kind_of
 from experiments.markup import latex_table, markdown, markdown_table
 
 
-def draft(report: Report, methods: list[str]) -> str:
-    """Write a paragraph of methods from these sentences, and then the results, as Markdown."""
-    parts = ["# Methods", markdown(" ".join(methods)), "# Results"]
-    parts.append(markdown(" ".join(kind_of(report).results(report))))
+def draft(report: Report, methods: dict[str, list[str]]) -> str:
+    """Write the methods, from the sentences under each heading, and the results, as Markdown."""
+    parts = ["# Methods"]
+    for heading, sentences in methods.items():
+        parts += [f"## {heading}", markdown(" ".join(sentences))] if sentences else []
+    parts += ["# Results", markdown(" ".join(kind_of(report).results(report)))]
     if groups := wording.group_verdicts(report):
         # The bold marks keep a name such as "1. Ours" from starting a list of its own.
         parts.append("\n".join(f"- **{markdown(name)}**: {text}" for name, text in groups))

@@ -1,4 +1,4 @@
-"""A methods paragraph, filled in from a study and its results."""
+"""A methods section, filled in from a study and its results."""
 
 from collections import Counter
 from importlib.metadata import version
@@ -32,17 +32,15 @@ DEALS = {
 
 def methods(study: Study, report: Report) -> str:
     """Draft the methods and the results, as Markdown."""
-    paragraph = [
-        *_judges(study, report),
-        _stimuli(study, report),
-        *_procedure(study, report),
-        *questionnaires.description(study),
-        *kind_of(report).analysis(report, margin_fixed=True),
-        *_stopping(study, report),
-        *_preregistration(study),
-        _versions(study),
-    ]
-    return findings.draft(report, paragraph)
+    sections = {
+        "Judges": _judges(study, report),
+        "Stimuli": [_stimuli(study, report)],
+        "Procedure": [*_procedure(study, report), *questionnaires.description(study)],
+        "Analysis": kind_of(report).analysis(report, margin_fixed=True),
+        "Stopping": _stopping(study, report),
+        "Design and software": [*_preregistration(study), _versions(study)],
+    }
+    return findings.draft(report, sections)
 
 
 def _judges(study: Study, report: Report) -> list[str]:

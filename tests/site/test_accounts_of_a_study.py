@@ -31,7 +31,7 @@ def test_a_ranking_gives_the_interval_that_puts_a_model_within_the_margin():
     report = analyze(contest({"ours": 0.5, "theirs": 0.85}), margin=0.15)
     ours = report.conditions["ours"].identification
     ends = f"{wording.percent(ours.low90)} to {wording.percent(ours.high90)}"
-    text = findings.draft(report, [])
+    text = findings.draft(report, {})
     assert f"For ours, the 90% interval for equivalence, {ends}, lies within the margin" in text
     assert "For theirs" not in text
     assert "pool the models" in wording.outliers_note(report)
@@ -48,6 +48,7 @@ def test_the_methods_claim_no_task_for_folders_of_photographs(db, tmp_path):
     call_command("create_study", "pilot", "--set=photos", "--open")
     judge(study := Study.objects.get())
     text = methods(study, study_report(study))
+    assert "\n\n## Stimuli\n\nThe questions came from" in text
     assert "draw" not in text and "character" not in text
     assert "dealt to them at random" in text and "given up to 3 questions" in text
 
