@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from agp_core.names import TASKS
+from agp_core.questions.values import classifier_warnings, warnings_of
 from agp_core.stats import text_tables, wording
 from agp_core.stats.report import MEASURES, Report, records
 from agp_core.stats.table import distinct_names
@@ -13,7 +14,7 @@ from agp_core.stats.verdict import Estimate
 from experiments.analytics import charts
 from experiments.analytics.charts import MOST_ROWS
 from experiments.analytics.kinds import kind_of
-from experiments.models import Question, Source, Study
+from experiments.models import Question, Role, Source, Study
 from experiments.sets.pictures import sheet_of
 from experiments.studies.prompts import condition_names
 
@@ -60,7 +61,19 @@ def report_context(
         "times": [(ask, times, charts.time_bars(times)) for ask, times in report.times.items()],
         "left_out": list(report.excluded.items())[:MOST_JUDGES],
         "questions": questions,
+        **(_seen_in_training(study) if study else {}),
         **kind.page_context(report),
+    }
+
+
+def _seen_in_training(study: Study) -> dict[str, list[str]]:
+    """Warn of the tested models, and the classifiers, whose weights saw what the questions show."""
+    models = Source.objects.filter(conditions__study=study, conditions__role=Role.TEST)
+    of_models = (warnings_of({each.name: each.origin}) for each in models)
+    of_classifiers = (classifier_warnings(each.origin) for each in study.sets)
+    return {
+        "model_warnings": sorted(set().union(*of_models)),
+        "classifier_warnings": sorted(set().union(*of_classifiers)),
     }
 
 

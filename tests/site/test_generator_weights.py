@@ -17,6 +17,7 @@ from experiments.analytics.methods import _model_facts
 from experiments.jobs.recovery import recover
 from experiments.models import QuestionSet, Source
 from experiments.sets import generation
+from experiments.sets.attachments import warn_of
 from experiments.sets.corpora import store_corpus
 from experiments.sets.store import load_set, store_set
 from experiments.sets.training import store_weights
@@ -80,6 +81,12 @@ def test_the_command_warns_and_records_no_path(weights, file, tmp_path):
         assert str(tmp_path).encode() not in ZipFile(out).read("set.json")
         assert read_set(out) == made(weights=file)
     assert said.getvalue().count("come from: Seen.") == 2
+
+
+def test_a_studys_results_warn_of_alphabets_that_its_model_saw(make_study, owner, client_of):
+    study = make_study()
+    warn_of(study.conditions.get().source, {"Greek"})
+    assert "come from: Greek." in client_of(owner).get(f"{study.get_absolute_url()}analytics/").text
 
 
 def test_a_resumed_set_keeps_its_weights_and_warns(weights, file, owner, client_of):
