@@ -31,10 +31,11 @@ class ResearcherSite(admin.AdminSite):
         ]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        from experiments.models import Worker
+        from experiments.models import ScheduledBackup, Worker
 
         idle = self.has_permission(request) and not Worker.objects.alive().filter(queue="default")
-        return super().each_context(request) | {"no_worker": idle}
+        backup = ScheduledBackup.objects.first() if request.user.is_superuser else None
+        return super().each_context(request) | {"no_worker": idle, "scheduled_backup": backup}
 
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

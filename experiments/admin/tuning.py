@@ -1,12 +1,13 @@
 """The pages that tune a generator."""
 
 import json
+from base64 import b64encode
 from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 
 from agp_core.names import TASKS
@@ -14,10 +15,8 @@ from agp_core.questions.tuning.ranges import DEFAULT_BUDGET, MAX_BUDGET, MIN_BUD
 from agp_core.questions.values import Recipe, new_seed
 from experiments.admin.pages import page, refusals_on, researcher
 from experiments.admin.set_forms import RECIPE_FIELDS, CorpusField, GenerateForm, GeneratorOptions
-from experiments.sets.generation import cause_of
+from experiments.models import Search
 from experiments.tuning import searches
-
-MOST_LISTED = 20
 
 
 class TuneForm(GeneratorOptions):
@@ -47,7 +46,7 @@ class TuneForm(GeneratorOptions):
         self.fields["settings"].help_text = 'Optional JSON, such as {"steps": 20}.'
         self.order_fields(["generator", "ranges", "settings", *self.options])
 
-    def start(self) -> str:
+    def start(self) -> Search:
         from agp_core.questions.tuning.checks import check_tuning
 
         given = self.cleaned_data
@@ -67,26 +66,30 @@ def tune(request: HttpRequest) -> HttpResponse:
     form = TuneForm(request.POST or None, user=researcher(request))
     if form.is_valid():
         with refusals_on(form):
-            return redirect("admin:tuning", form.start())
-    orders = searches.steps_of(form.user).values_list("args_kwargs__kwargs__order", flat=True)
-    earlier = list({order["key"]: order for order in orders[:MOST_LISTED]}.values())
-    return page(request, "admin/tuning/new.html", "Tune a generator", form=form, earlier=earlier)
+            return redirect(form.start())
+    earlier = Search.objects.filter(owner=form.user).defer("rounds", "result", "plot")
+    context = {"form": form, "earlier": earlier.order_by("-pk")}
+    return page(request, "admin/tuning/new.html", "Tune a generator", **context)
 
 
-def tuning(request: HttpRequest, key: str) -> HttpResponse:
-    steps = searches.steps_of(researcher(request), key)
-    if (latest := steps.first()) is None:
-        raise Http404
+def tuning(request: HttpRequest, pk: int) -> HttpResponse:
+    search = get_object_or_404(Search, owner=request.user, pk=pk)
+    if "delete" in request.POST:
+        search.delete()
+        return redirect("admin:tune")
     if request.method == "POST":
-        (searches.stop if "stop" in request.POST else searches.resume)(steps)
-        return redirect(request.path)
-    context = latest.args_kwargs["kwargs"] | (latest.return_value or {})
-    if result := context.get("result"):
-        context |= {"options": json.dumps(result["options"]), "json": json.dumps(result)}
-    elif latest.status not in searches.IN_HAND and "error" not in context:
-        context["error"] = cause_of(latest)
-    title = f"Tuning {context['order']['recipe']['generator']}"
-    return page(request, "admin/tuning/search.html", title, **context)
+        (searches.stop if "stop" in request.POST else searches.resume)(search)
+        return redirect(search)
+    return page(
+        request,
+        "admin/tuning/search.html",
+        str(search),
+        search=search,
+        result=search.result,
+        options=json.dumps(search.result.get("options")),
+        json=json.dumps(search.result),
+        plot=b64encode(search.plot).decode(),
+    )
 
 
-urls = [path("tune/", tune, name="tune"), path("tune/<slug:key>/", tuning, name="tuning")]
+urls = [path("tune/", tune, name="tune"), path("tune/<int:pk>/", tuning, name="tuning")]

@@ -1,5 +1,7 @@
 """Picking up after processes that died, on this machine or another. Each step can be repeated."""
 
+from django.db.models import Q
+from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
 from experiments.database import retry_scrub
@@ -31,9 +33,18 @@ def recover() -> None:
     enqueue_missing_work()
     intakes.keep_up()
     training.keep_up()
+    searches.keep_up()
     _take_due_looks()
     purge_deleted_sets(seconds=HEARTBEAT.total_seconds() / 2)
     intakes.purge(seconds=HEARTBEAT.total_seconds() / 2)
+
+
+def forget_interrupted_jobs(worker_id: str) -> None:
+    """A job that was cut short on purpose has not failed. A sweep will queue it afresh."""
+    # A worker that is told twice to stop, as by Ctrl+C and its supervisor, exits within its job.
+    cut_short = Q(status=TaskResultStatus.RUNNING) | Q(exception_class_path="builtins.SystemExit")
+    own = DBTaskResult.objects.filter(cut_short, worker_ids__0=worker_id)
+    own.exclude(task_path__in=NOT_RETRIED).delete()
 
 
 def _fail_jobs_of_dead_workers() -> None:
@@ -59,6 +70,5 @@ def _take_due_looks() -> None:
 
 
 def _forget_what_has_ended() -> None:
-    DBTaskResult.objects.successful().exclude(task_path=searches.step.module_path).delete()
-    searches.forget_old_steps()
+    DBTaskResult.objects.successful().delete()
     Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from experiments.database import scrub_erased
-from experiments.jobs.recovery import recover
+from experiments.jobs.recovery import forget_interrupted_jobs, recover
 from experiments.jobs.workers import job_worker
 from experiments.models import Worker
 from experiments.models.jobs import HEARTBEAT
@@ -93,4 +93,6 @@ def _stop(workers: list[WorkerProcess]) -> None:
     for worker in workers:
         worker.process.join(max(0, deadline - time.monotonic()))
         worker.process.kill()
+        with suppress(Error):
+            forget_interrupted_jobs(worker.id)
         worker.forget()

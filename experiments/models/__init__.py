@@ -1,7 +1,8 @@
 from experiments.models.intakes import Chunk, Intake
-from experiments.models.jobs import Rehearsal, Worker
+from experiments.models.jobs import Rehearsal, ScheduledBackup, Worker
 from experiments.models.judging import Erasure, Judge, Problem, Response, Showing, Tally, Trial
 from experiments.models.payments import Payment, PaymentList
+from experiments.models.searches import Search
 from experiments.models.stimuli import BplLibrary, Corpus, Picture, Question, QuestionSet, Source
 from experiments.models.studies import Condition, Document, Look, Role, Study
 from experiments.models.tryouts import Panel, Tryout
@@ -27,6 +28,8 @@ __all__ = [
     "Rehearsal",
     "Response",
     "Role",
+    "ScheduledBackup",
+    "Search",
     "Showing",
     "Source",
     "Study",

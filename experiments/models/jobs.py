@@ -1,4 +1,4 @@
-"""Background workers, and the rehearsals that they run."""
+"""Background workers, the rehearsals that they run, and the backups that a timer makes."""
 
 from datetime import timedelta
 
@@ -26,6 +26,23 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+
+class ScheduledBackup(models.Model):
+    """The one row says how `turing backup --keep` last went."""
+
+    OVERDUE_AFTER = timedelta(hours=36)
+
+    made_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.error or f"Backed up at {self.made_at}"
+
+    @property
+    def overdue(self) -> bool:
+        """A backup that was killed, or was never started, has left no error."""
+        return not self.made_at or self.made_at < timezone.now() - self.OVERDUE_AFTER
 
 
 class Rehearsal(models.Model):

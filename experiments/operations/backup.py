@@ -26,11 +26,22 @@ from tqdm import tqdm
 
 from agp_core.errors import InputError
 from experiments.migrating import Migrate
-from experiments.models import Corpus, Panel, QuestionSet, Rehearsal, Study, Weights, Worker
+from experiments.models import (
+    Corpus,
+    Panel,
+    QuestionSet,
+    Rehearsal,
+    ScheduledBackup,
+    Study,
+    Weights,
+    Worker,
+)
 
 # Aliases of the two files. A restore that replaces data has both open at once.
 WRITTEN, READ = "backup-written", "backup-read"
 KEPT_APPS = ("contenttypes", "auth", "admin", "experiments")
+# These describe one installation, and would be untrue of another.
+LOCAL = (ScheduledBackup, Worker)
 ROWS_AT_ONCE = 500
 SAVED_AS_READ = (BooleanField, CharField, ForeignKey, IntegerField, TextField)
 # SQLite gives this database a file with no name, which goes when the process does.
@@ -59,9 +70,15 @@ def back_up_in_rotation(folder: Path, *, keep: int) -> tuple[Path, dict[str, int
     """Add a dated backup to `folder`. Once it is whole, remove such backups but the newest few."""
     earlier = sorted(folder.glob("rotating-????-??-??T??????Z.backup"), reverse=True)
     path = folder / f"rotating-{timezone.now():%Y-%m-%dT%H%M%SZ}.backup"
-    counts = back_up(path)
-    for old in earlier[keep - 1 :]:
-        old.unlink(missing_ok=True)
+    try:
+        counts = back_up(path)
+        for old in earlier[keep - 1 :]:
+            old.unlink(missing_ok=True)
+    except Exception as error:
+        with suppress(DatabaseError):  # The admin then calls the backup overdue.
+            ScheduledBackup.objects.update_or_create({"error": str(error) or repr(error)}, pk=1)
+        raise
+    ScheduledBackup(pk=1, made_at=timezone.now()).save()
     return path, counts
 
 
@@ -185,7 +202,7 @@ def _snapshot() -> Iterator[None]:
 def _copy(source: str, target: str) -> dict[str, int]:
     """Replace all of the target's rows, or none. Sessions, locked logins and jobs start afresh."""
     everything = apps.get_models(include_auto_created=True)
-    kept = [each for each in everything if each._meta.app_label in KEPT_APPS and each is not Worker]
+    kept = [each for each in everything if each._meta.app_label in KEPT_APPS and each not in LOCAL]
     operations = connections[target].ops
     tables = connections[target].introspection.django_table_names(only_existing=True)
     with transaction.atomic(using=target), connections[target].cursor() as cursor:

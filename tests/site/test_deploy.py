@@ -3,9 +3,14 @@
 import resource
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from experiments.models import ScheduledBackup
 
 OLD = [f"rotating-2020-01-0{day}T030000Z.backup" for day in (1, 2, 3)]
 OTHERS = ["turing-2020-01-01-0300.backup", "rotating-by-hand.backup"]
@@ -37,6 +42,22 @@ def test_a_backup_that_fails_removes_none(transactional_db, folder, monkeypatch)
     with pytest.raises(CommandError, match="No space"):
         call_command("backup", folder, "--keep=1")
     assert names_in(folder) == {*OLD, *OTHERS}
+
+
+def test_superusers_are_told_of_a_backup_that_failed_or_never_ran(
+    transactional_db, tmp_path, client_of, owner
+):
+    root, folder = client_of(User.objects.create_superuser("root")), tmp_path / "missing"
+    with pytest.raises(CommandError):
+        call_command("backup", folder, "--keep=1")
+    assert f"backup failed. {folder}" in root.get("/admin/planner/").text
+    assert "backup failed" not in client_of(owner).get("/admin/").text
+    folder.mkdir()
+    call_command("backup", folder, "--keep=1")
+    home = root.get("/admin/").text
+    assert "backup was made on" in home and "backup failed" not in home
+    ScheduledBackup.objects.update(made_at=timezone.now() - timedelta(days=2))
+    assert "No scheduled backup has been made since" in root.get("/admin/").text
 
 
 def test_a_command_raises_its_open_file_limit_as_far_as_allowed():

@@ -1,16 +1,16 @@
 import json
-from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from agp_core.generators import GENERATORS, affine
 from agp_core.registry import Method
 from experiments.jobs.recovery import recover
+from experiments.models import Search
+from experiments.sets.corpora import store_corpus
 from experiments.tuning import searches
-from tests.site.helpers import sample, work
+from tests.site.helpers import sample, small_corpus, work
 
 FORM = {"generator": "chatty", "corpus": "sample", "task": "exemplars", "look": "pen"}
 FORM |= {"budget": 4, "questions": 2, "set_size": 1, "seed": 3}
@@ -57,8 +57,9 @@ def test_the_command_and_an_interrupted_search_on_the_site_agree(
     client.post(url)
     client.post(url)
     assert DBTaskResult.objects.ready().count() == 1
-    work()
+    DBTaskResult.objects.all().delete()  # As after a restore.
     recover()
+    work()
     assert client.get(url).context["result"] == printed
     assert url in client.get("/admin/tune/").text
 
@@ -68,12 +69,13 @@ def test_a_search_that_is_stopped_in_the_middle_of_a_step_goes_no_further(
 ):
     client = client_of(owner)
     url = start(client).url
-    monkeypatch.setattr(searches, "_advance", lambda *_: searches.stop(searches.steps_of(owner)))
+    monkeypatch.setattr(searches, "_advance", lambda it: searches.stop(it) or {"rounds": [{}]})
     work(max_tasks=2)
     assert searches.STOPPED in client.get(url).text
+    assert not Search.objects.get().rounds
 
 
-def test_a_search_is_its_owners_alone_and_is_forgotten_after_a_month(owner, outsider, client_of):
+def test_a_search_is_its_owners_alone_and_theirs_to_delete(owner, outsider, client_of):
     client, other = client_of(owner), client_of(outsider)
     url = start(client, ["heat=0:1"]).url
     assert other.get(url).status_code == other.post(url, {"stop": ""}).status_code == 404
@@ -81,9 +83,16 @@ def test_a_search_is_its_owners_alone_and_is_forgotten_after_a_month(owner, outs
     work()
     recover()
     assert "cannot run with these settings" in client.get(url).text
-    DBTaskResult.objects.update(enqueued_at=timezone.now() - timedelta(days=31))
-    recover()
+    client.post(url, {"delete": ""})
     assert client.get(url).status_code == 404
+
+
+def test_a_search_says_that_its_corpus_was_deleted(owner, client_of):
+    corpus, client = store_corpus(small_corpus(), "own", owner), client_of(owner)
+    url = client.post("/admin/tune/", FORM | {"ranges": RANGES[0], "corpus": "own"}).url
+    corpus.delete()
+    work()
+    assert "The corpus was deleted" in client.get(url).text
 
 
 def test_bad_input_is_refused_before_any_round(owner, client_of):

@@ -1,4 +1,6 @@
 import json
+import multiprocessing
+from dataclasses import replace
 from importlib import import_module
 from io import StringIO
 
@@ -10,10 +12,15 @@ from django.db import connection
 from django_tasks_db.models import DBTaskResult
 
 from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS
+from agp_core.errors import InputError
 from agp_core.files.reading import digest_of
+from agp_core.files.weights import pack_weights, read_weights
+from agp_core.questions.attachments import shipped_weights
 from agp_core.questions.matching import make_matching_set
 from agp_core.questions.values import MatchingRecipe
+from agp_core.training import TRAINERS
 from experiments.analytics import methods
+from experiments.jobs import supervision
 from experiments.jobs.recovery import recover
 from experiments.models import QuestionSet, Source, Weights
 from experiments.sets import training
@@ -23,7 +30,7 @@ from experiments.sets.store import store_set
 from experiments.studies.lifecycle import create_study
 from tests.core.trained import barely_trained, part_of_sample
 from tests.site.browsing import log_in
-from tests.site.helpers import work
+from tests.site.helpers import Run, work
 
 pytestmark = pytest.mark.django_db(transaction=True)
 PAGES = "/admin/experiments/weights/"
@@ -108,6 +115,34 @@ def test_an_upload_is_checked_and_is_its_owners_alone(owner, outsider, client_of
     assert {client_of(outsider).get(url + end).status_code for end in ("", "download/")} == {404}
 
 
+@pytest.mark.parametrize("model", TRAINERS.methods())
+def test_weights_of_another_shape_are_refused_on_upload(model, owner):
+    made = {"agp-vae": shipped_weights("agp-vae"), "elastic": SHIPPED_WEIGHTS.read_bytes()}
+    right = read_weights(data := made.get(model) or barely_trained(model))
+    name, array = next(iter(right.arrays.items()))
+    for change in {name: array[None]}, {"stranger": array}:
+        wrong = pack_weights(replace(right, arrays=right.arrays | change))
+        with pytest.raises(InputError, match=f"a file: these do not fit this release's {model}"):
+            training.store_weights(wrong, "a file", "mine", owner)
+    assert training.store_weights(data, "a file", "mine", owner).model == model
+
+
+@pytest.mark.parametrize("told_twice", [False, True])
+def test_stopping_the_server_never_makes_a_training_give_up(corpus, told_twice):
+    stored = training.start_training("mine", "siamese", corpus, seed=0, options={})
+    for _ in range(4):
+        worker = supervision.Heartbeat()
+        worker.process = multiprocessing.get_context("spawn").Process(target=int)
+        worker.process.start()
+        (job := DBTaskResult.objects.ready().get()).claim(worker.id)
+        if told_twice:
+            job.set_failed(SystemExit(1))
+        supervision._stop([worker])
+        recover()
+    stored.refresh_from_db()
+    assert stored.status == "training" and DBTaskResult.objects.get().status == "READY"
+
+
 def test_a_benchmark_takes_weights_and_warns_of_alphabets_that_they_saw(corpus, weights, tmp_path):
     (file := tmp_path / "file").write_bytes(barely_trained("siamese"))
     run = ["benchmark_classifier", "--corpus=part", "--ways=2", "--trials=3"]
@@ -160,6 +195,11 @@ def test_a_classifier_that_was_trained_on_a_sets_drawings_is_flagged(weights, ow
             assert ("siamese: Its weights were trained on drawings" in text) == seen
             assert "pixel: Its weights" not in text
         study = create_study(alphabet, [stored], protocol="matching", owner=owner)
+        run = Run(study, f"?simulated={study.test_key}")
+        for trial in run.state()["trials"]:
+            run.answer(trial["position"], "match", 1)
+        results = client_of(owner).get(f"{study.get_absolute_url()}analytics/").text
+        assert ("siamese: Its weights were trained on drawings" in results) == seen
         described = methods._describe(study, study.sets.get())
         assert weights.digest in described and ("siamese trained on" in described) == seen
 
