@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from agp_core.drawings import SIZE, Drawing, Points
@@ -12,6 +12,8 @@ from agp_core.files.images import MIN_CONTRAST, open_image, scaled
 WORKING_SIZE = 10 * SIZE
 INK_FROM = 0.4
 """Ink begins this far from paper to full ink. At a half, a fine line breaks between pixels."""
+MOST_INK = 0.75
+"""A shade that covers more of a picture is paper, even if the corners are of another."""
 
 
 def read_drawing(data: bytes, name: str) -> Drawing:
@@ -42,7 +44,12 @@ def find_ink(image: Image.Image, name: str, *, uncropped: bool = False) -> NDArr
     """Do as `read_ink` with an image that is already decoded."""
     grey = image.convert("L")
     grey = scaled(grey, min(max(grey.size), WORKING_SIZE), Image.Resampling.BOX)
-    strength, full = _ink_strength(grey, uncropped)
+    if not uncropped and (paper := _paper_of_tight_crop(np.asarray(grey))) is not None:
+        margin = max(grey.size) // 4 + 1
+        strength, full = _ink_strength(ImageOps.expand(grey, margin, paper), uncropped)
+        strength = strength[margin:-margin, margin:-margin]
+    else:
+        strength, full = _ink_strength(grey, uncropped)
     enlarged = scaled(Image.fromarray(strength), max(*grey.size, SIZE), Image.Resampling.BICUBIC)
     marks = np.asarray(enlarged) >= INK_FROM * full
     if full < MIN_CONTRAST or not marks.any():
@@ -65,6 +72,21 @@ def ink_points(drawing: Drawing) -> Points:
     if not drawing.any():
         raise InputError("The drawing is blank: it has no ink.")
     return np.argwhere(drawing).astype(float)
+
+
+def _paper_of_tight_crop(levels: NDArray[np.uint8]) -> int | None:
+    """Return the paper's shade if the picture was cropped so tightly that it is mostly ink.
+
+    Such ink reaches all four edges, but covers less of them than of the whole, and spares corners.
+    """
+    middle = (int(levels.min()) + int(levels.max())) / 2
+    light = levels > middle
+    most = light if light.mean() > 0.5 else ~light
+    edges, corners = [most[0], most[-1], most[:, 0], most[:, -1]], ([0, 0, -1, -1], [0, -1, 0, -1])
+    if most[corners].sum() > 1 or not all(edge.any() for edge in edges):
+        return None
+    tight = np.concatenate(edges).mean() < most.mean() < MOST_INK
+    return int(np.median(levels[corners][~most[corners]])) if tight else None
 
 
 def _ink_strength(grey: Image.Image, uncropped: bool) -> tuple[NDArray[np.float32], float]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from PIL import Image, ImageCms, ImageDraw, ImageOps, PngImagePlugin
 from scipy import ndimage
 
 from agp_core.drawings.ink import read_drawing
@@ -106,6 +106,15 @@ def test_a_line_stays_whole_at_any_size(side, width):
     drawing = read_drawing(saved(scribble(0, (side, side), width)), "a.png")
     assert ndimage.label(drawing, np.ones((3, 3)))[1] == 1
     assert strays(drawing, INK, reach=5 if side == 28 else 4) == 0
+
+
+@pytest.mark.parametrize(("ink", "paper"), [(0, 255), (255, 0), (60, 220)])
+@pytest.mark.parametrize("side", [20, 105, 400])
+def test_a_crop_that_is_mostly_ink_is_not_read_in_negative(ink, paper, side):
+    ring = Image.new("L", (800, 800), paper)
+    ImageDraw.Draw(ring).ellipse((0, 0, 799, 799), outline=ink, width=220)
+    drawing = read_drawing(saved(ring.resize((side, side), Image.Resampling.BOX), "PNG"), "ring")
+    assert 0.55 < drawing.mean() < 0.7 and not drawing[52, 52] and not drawing[0, 0]
 
 
 def test_a_wide_image_keeps_its_proportions():
