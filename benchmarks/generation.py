@@ -38,8 +38,9 @@ from agp_core.questions.audit import audit_set
 from agp_core.questions.audit.judge import folds
 from agp_core.questions.build import make_set
 from agp_core.questions.generating import draw
+from agp_core.questions.origins import NULL_CONTROL
 from agp_core.questions.sampling import deal
-from agp_core.questions.values import NULL_CONTROL, Question, QuestionSet, Recipe
+from agp_core.questions.values import Question, QuestionSet, Recipe
 from benchmarks import vision
 
 Features = Callable[[Sequence[bytes]], NDArray]

@@ -17,20 +17,13 @@ from agp_core.questions.attachments import pinned
 from agp_core.questions.finishing import as_stimulus, look_of, spread, why_not_redrawn
 from agp_core.questions.generating import draw, generate, load, unrecordable, with_recordings
 from agp_core.questions.given import check_given, given_drawings, prompts_of
+from agp_core.questions.origins import NOTES, NULL_CONTROL, has_null_control
 from agp_core.questions.parallel import make_all
 from agp_core.questions.sampling import Hand
 from agp_core.questions.seen import seen_alphabets, warned
 from agp_core.questions.sides import like_people
 from agp_core.questions.stand_ins import deal_stand_ins
-from agp_core.questions.values import (
-    NOTES,
-    NULL_CONTROL,
-    Model,
-    Question,
-    QuestionSet,
-    check_new_model,
-    has_null_control,
-)
+from agp_core.questions.values import Model, Question, QuestionSet, check_new_model
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,17 +17,11 @@ from agp_core.names import Progress
 from agp_core.questions import uploads
 from agp_core.questions.finishing import check_lines, look_of, redrawn, spread, stimulus
 from agp_core.questions.given import check_given, prompts_of
+from agp_core.questions.origins import NOTES, PIXELS, coarsest
 from agp_core.questions.parallel import counted
 from agp_core.questions.sides import like_people
 from agp_core.questions.uploads import Entry, Streams, listed
-from agp_core.questions.values import (
-    NOTES,
-    PIXELS,
-    Question,
-    QuestionSet,
-    check_new_model,
-    coarsest,
-)
+from agp_core.questions.values import Question, QuestionSet, check_new_model
 
 _NOT_ANSWERS = {"given", "reference", "references", "human", "humans"}
 _SEPARATORS = "_-. "

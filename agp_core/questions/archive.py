@@ -28,16 +28,10 @@ from agp_core.questions import manifest
 from agp_core.questions.layout import TEXT_FILE, Folder, find_folders, find_root, model_folders
 from agp_core.questions.manifest import Entry, Manifest
 from agp_core.questions.matching import set_of_runs, without_stale_choices
+from agp_core.questions.origins import MACHINE
 from agp_core.questions.parallel import counted
 from agp_core.questions.sides import Stimulus, open_stimulus, with_sides_alike
-from agp_core.questions.values import (
-    MACHINE,
-    MAX_MODELS,
-    OTHERS,
-    Question,
-    QuestionSet,
-    model_name_problems,
-)
+from agp_core.questions.values import MAX_MODELS, OTHERS, Question, QuestionSet, model_name_problems
 
 MAX_QUESTIONS = 10_000
 MAX_REFERENCES = 64

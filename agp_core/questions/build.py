@@ -10,16 +10,11 @@ from agp_core.generators import GENERATORS
 from agp_core.names import LOOKS, MAX_SET_SIZE, TASKS, Progress
 from agp_core.questions.attachments import pinned
 from agp_core.questions.generating import draw, generate, load, unrecordable, with_recordings
+from agp_core.questions.origins import NULL_CONTROL
 from agp_core.questions.parallel import make_all
 from agp_core.questions.sampling import Hand, deal, shortfalls
 from agp_core.questions.seen import seen_alphabets, warned
-from agp_core.questions.values import (
-    NULL_CONTROL,
-    Question,
-    QuestionSet,
-    Recipe,
-    model_name_problems,
-)
+from agp_core.questions.values import Question, QuestionSet, Recipe, model_name_problems
 
 MAX_QUESTIONS_PER_TASK = 1000
 MAX_SEED = 2**63 - 1

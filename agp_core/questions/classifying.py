@@ -15,17 +15,16 @@ from agp_core.files.reading import digest_of, read_file
 from agp_core.files.weights import read_weights
 from agp_core.names import QUICK_CLASSIFIERS, Progress
 from agp_core.questions.matching import pictures_digest
-from agp_core.questions.values import (
+from agp_core.questions.origins import (
     CHOICES,
     CHOSEN_SEEN,
     CHOSEN_WITH,
     CLASSIFIED,
-    Question,
-    QuestionSet,
     recorded_choices,
     recorded_digests,
     recorded_seen,
 )
+from agp_core.questions.values import Question, QuestionSet
 
 
 def quick_classifiers() -> dict[str, OneShotClassifier]:

@@ -16,20 +16,18 @@ from agp_core.questions.archive import MAX_QUESTIONS, task_by_references, within
 from agp_core.questions.build import MAX_SEED, out_of_range
 from agp_core.questions.dealing import USUAL_SET_SIZE, Lot
 from agp_core.questions.finishing import check_lines, redrawn, spread, stimulus, why_not_redrawn
+from agp_core.questions.origins import MACHINE, NOTES, coarsest
 from agp_core.questions.pairing import Pairing, find_pairing, is_numbered
 from agp_core.questions.parallel import counted
 from agp_core.questions.piles import Pile, read_pile, without_copies
 from agp_core.questions.sides import with_sides_alike
 from agp_core.questions.uploads import Entry, Streams, listed, open_upload, usual_edge
 from agp_core.questions.values import (
-    MACHINE,
     MAX_GROUP_LENGTH,
-    NOTES,
     Drawn,
     Question,
     QuestionSet,
     check_new_model,
-    coarsest,
     new_seed,
 )
 

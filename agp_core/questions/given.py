@@ -12,13 +12,8 @@ from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.ink import read_drawing
 from agp_core.drawings.strokes import chamfer
 from agp_core.errors import InputError
-from agp_core.questions.values import (
-    Question,
-    QuestionSet,
-    has_null_control,
-    refuse_matching,
-    without_stand_ins,
-)
+from agp_core.questions.origins import has_null_control
+from agp_core.questions.values import Question, QuestionSet, refuse_matching, without_stand_ins
 
 SAME_DRAWING = 0.11
 """A drawing and its rendering are nearer than this, as a share of their size."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from agp_core.errors import InputError
 from agp_core.files.images import is_image
 from agp_core.files.reading import Files, natural
-from agp_core.questions.values import MACHINE
+from agp_core.questions.origins import MACHINE
 
 TEXT_FILE = "prompt.txt"
 

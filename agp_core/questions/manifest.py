@@ -8,7 +8,8 @@ from typing import Any
 from agp_core.errors import InputError
 from agp_core.files.chunks import is_film
 from agp_core.names import MATCHING, TASKS
-from agp_core.questions.values import MACHINE, MAX_GROUP_LENGTH, QuestionSet, without_model
+from agp_core.questions.origins import MACHINE, without_model
+from agp_core.questions.values import MAX_GROUP_LENGTH, QuestionSet
 
 FILE = "set.json"
 FORMATS = (1, 2)

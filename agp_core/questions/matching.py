@@ -22,17 +22,9 @@ from agp_core.errors import InputError
 from agp_core.files.images import encode_png
 from agp_core.names import MATCHING, MAX_WAYS, Progress
 from agp_core.questions.build import MAX_QUESTIONS_PER_TASK, MAX_SEED, out_of_range
+from agp_core.questions.origins import CHOICES, CHOSEN_SEEN, CHOSEN_WITH, CLASSIFIED
 from agp_core.questions.parallel import counted
-from agp_core.questions.values import (
-    CHOICES,
-    CHOSEN_SEEN,
-    CHOSEN_WITH,
-    CLASSIFIED,
-    OTHERS,
-    MatchingRecipe,
-    Question,
-    QuestionSet,
-)
+from agp_core.questions.values import OTHERS, MatchingRecipe, Question, QuestionSet
 
 OFFICIAL_RUNS = "Omniglot's runs"
 _WRITER = re.compile(r"_(\d+)\.\w+$")

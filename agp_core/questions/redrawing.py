@@ -9,16 +9,9 @@ from agp_core.files.chunks import is_film
 from agp_core.files.images import open_image
 from agp_core.names import LOOKS, Progress
 from agp_core.questions.finishing import not_lines, redrawn, spread, why_not_redrawn
+from agp_core.questions.origins import NOTES, PIXELS, coarsest
 from agp_core.questions.parallel import make_all
-from agp_core.questions.values import (
-    NOTES,
-    PIXELS,
-    Drawn,
-    Question,
-    QuestionSet,
-    coarsest,
-    refuse_matching,
-)
+from agp_core.questions.values import Drawn, Question, QuestionSet, refuse_matching
 
 COARSER = 0.7
 """Rendering has enlarged the drawings, so it takes this much coarser a grid to lose as much."""

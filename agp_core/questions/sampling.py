@@ -30,7 +30,8 @@ import numpy as np
 from agp_core.drawings.corpus import Corpus
 from agp_core.errors import InputError
 from agp_core.names import TASKS
-from agp_core.questions.values import NULL_CONTROL, Recipe
+from agp_core.questions.origins import NULL_CONTROL
+from agp_core.questions.values import Recipe
 
 MAX_GIVEN = 10
 MIN_GIVEN = 2

@@ -8,7 +8,8 @@ from agp_core.drawings.fingerprints import recognised
 from agp_core.files.reading import natural
 from agp_core.files.weights import read_weights
 from agp_core.questions.attachments import WEIGHTS, file_setting, shipped_weights
-from agp_core.questions.values import SEEN, WARNING, Model, Question
+from agp_core.questions.origins import SEEN, WARNING
+from agp_core.questions.values import Model, Question
 
 _MOST_NAMED = 10
 

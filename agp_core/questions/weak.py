@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image
 
 from agp_core.files.images import encode_png, open_image
-from agp_core.questions.values import MACHINE, Question
+from agp_core.questions.origins import MACHINE
+from agp_core.questions.values import Question
 
 BLOCKS = 16
 """A picture that has nothing to be a copy of is cut down to this many blocks a side."""

@@ -9,7 +9,8 @@ from django.contrib.auth.models import User
 
 from agp_core.errors import InputError
 from agp_core.names import LOOKS, MATCHES, MAX_SET_SIZE
-from agp_core.questions.values import MACHINE, MAX_MODELS, Model, check_new_model, new_seed
+from agp_core.questions.origins import MACHINE
+from agp_core.questions.values import MAX_MODELS, Model, check_new_model, new_seed
 from experiments.admin.set_forms import GeneratorOptions
 from experiments.intake import further_models, new_sets
 from experiments.intake.files import Upload, received

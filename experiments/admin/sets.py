@@ -11,14 +11,14 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from agp_core.classifiers import DEFAULT_METHOD, TAKE_WEIGHTS
-from agp_core.questions.values import (
+from agp_core.questions.origins import (
     MACHINE,
     NOTES,
-    OTHERS,
     classifier_warnings,
     recorded_digests,
     warnings_of,
 )
+from agp_core.questions.values import OTHERS
 from experiments.admin import intakes
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import (

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from agp_core.names import TASKS
 from agp_core.questions.attachments import WEIGHTS
-from agp_core.questions.values import SEEN, recorded_digests, recorded_seen
+from agp_core.questions.origins import NULL_CONTROL, SEEN, recorded_digests, recorded_seen
 from agp_core.stats.report import Report
 from agp_core.stats.schedule import Schedule
 from agp_core.stats.stopping_wording import course_sentences, plan_sentences
@@ -17,7 +17,6 @@ from experiments.studies import confidence
 from experiments.studies.conduct import exclusion_rules
 from experiments.studies.places import USABLE
 from experiments.studies.preregistration import digest_of
-from experiments.studies.prompts import NULL_GENERATOR
 from experiments.studies.questionnaires import design as questionnaires
 from experiments.studies.table import MANUAL
 from experiments.trials import type_of
@@ -142,7 +141,7 @@ def _classifier_facts(stored: QuestionSet) -> list[str]:
 
 def _model_facts(model: Source) -> list[str]:
     generator, settings = model.origin.get("generator"), model.origin.get("settings")
-    if generator == NULL_GENERATOR:
+    if generator == NULL_CONTROL:
         return ["other people's drawings, as a null control"]
     facts = [f"generator {generator}"] if generator else []
     if generator == "agp-vae-paper":

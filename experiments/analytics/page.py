@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from agp_core.names import TASKS
-from agp_core.questions.values import classifier_warnings, warnings_of
+from agp_core.questions.origins import classifier_warnings, warnings_of
 from agp_core.stats import text_tables, wording
 from agp_core.stats.report import MEASURES, Report, records
 from agp_core.stats.table import distinct_names

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from agp_core.errors import InputError
 from agp_core.questions import values
+from agp_core.questions.origins import NULL_CONTROL, has_null_control
 from experiments.intake import files
 from experiments.intake.membership import (
     join,
@@ -86,7 +87,7 @@ def _counts(stored: QuestionSet) -> dict[str, int]:
 
 def goes_by_question(intake: Intake) -> bool:
     """Generators are slow. A null control is not, and is dealt for the whole set at once."""
-    return intake.kind == Kind.GENERATOR and intake.options["generator"] != values.NULL_CONTROL
+    return intake.kind == Kind.GENERATOR and intake.options["generator"] != NULL_CONTROL
 
 
 def add_whole(intake: Intake) -> None:
@@ -118,7 +119,7 @@ def answer_question(intake: Intake, position: int) -> None:
         row, models = stored.questions.get(position=position), models_of(stored)
     answered = row.pictures.filter(source=intake.source_id or 0)
     [question] = load_questions([row], [stored.sources.get(is_human=True)])
-    if values.has_null_control(models):
+    if has_null_control(models):
         question = values.without_stand_ins(question)
     made, seen = (
         (None, set()) if answered.exists() else _generated(intake, stored, question, position)

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from agp_core.errors import InputError
 from agp_core.questions import values
+from agp_core.questions.origins import has_null_control, without_model
 from experiments.database import giving_way
 from experiments.intake.status import Status, Stopped, carry_on
 from experiments.models import Intake, Picture, Question, QuestionSet, Source, Study
@@ -45,7 +46,7 @@ def store_model(intake: Intake, grown: values.QuestionSet) -> None:
             store_answers(intake, batch)
     with transaction.atomic():
         join(intake)
-        if values.has_null_control({source.name: source.origin}):
+        if has_null_control({source.name: source.origin}):
             for row, question in pairs:
                 row.given = question.given
             Question.objects.bulk_update(rows, ["given"], batch_size=200)
@@ -63,7 +64,7 @@ def join(intake: Intake) -> None:
     stored, source = _claim(intake)
     models = models_of(stored)
     values.check_new_model(models, source.name)
-    if values.has_null_control(models) and values.has_null_control({source.name: source.origin}):
+    if has_null_control(models) and has_null_control({source.name: source.origin}):
         raise InputError("The set already has a null control.")
     source.question_set = stored
     source.save(update_fields=["question_set"])
@@ -92,7 +93,7 @@ def remove_model(stored: QuestionSet, name: str) -> None:
     source = stored.model_sources().get(name=name)
     if source.conditions.exclude(study__opened_at=None).exists():
         raise InputError(f"A study that has opened uses “{name}”, so it must stay.")
-    if values.has_null_control({name: source.origin}):
+    if has_null_control({name: source.origin}):
         rows = list(stored.questions.all())
         for row in rows:
             row.given = row.given[: len(row.given) - len(row.human_sources)]
@@ -109,7 +110,7 @@ def _studies(stored: QuestionSet) -> list[Study]:
 
 
 def _settle(stored: QuestionSet, drafts: list[Study]) -> None:
-    origin = values.without_model(stored.origin)
+    origin = without_model(stored.origin)
     stored.origin = values.QuestionSet((), origin, models_of(stored)).origin
     stored.save(update_fields=["origin"])
     audit_again(stored)

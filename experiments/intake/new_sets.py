@@ -13,6 +13,7 @@ from django.db import transaction
 
 from agp_core.errors import InputError
 from agp_core.questions import values
+from agp_core.questions.origins import NOTES, PIXELS, coarsest
 from experiments.intake import files
 from experiments.intake.membership import locked
 from experiments.intake.status import Status, carry_on, held, move, reporting
@@ -93,7 +94,7 @@ def _preview(
         rows = [_row(question) for question in deal.questions(first, redraw=False)]
     return {
         "size": len(deal.lots),
-        "notes": deal.origin[values.NOTES],
+        "notes": deal.origin[NOTES],
         "look": deal.origin.get("look"),
         "rows": rows,
     }
@@ -130,7 +131,7 @@ def make_from_folders(intake: Intake) -> None:
 def gains_by_redrawing(stored: QuestionSet) -> bool:
     """Redrawing mends the finish of line drawings, but not pictures that come twice."""
     leaks = {leak["name"] for leak in stored.audit.get("leaks", [])} - {"duplicates", "reuse"}
-    coarse = values.coarsest(source.origin.get(values.PIXELS) for source in stored.sources.all())
+    coarse = coarsest(source.origin.get(PIXELS) for source in stored.sources.all())
     return bool(stored.audit.get("line_drawings", bool(leaks)) and (leaks or coarse))
 
 

@@ -8,7 +8,7 @@ from agp_core.classifiers.base import OneShotClassifier
 from agp_core.errors import InputError
 from agp_core.names import Progress
 from agp_core.questions.classifying import quick_classifiers, with_choices, with_digests
-from agp_core.questions.values import (
+from agp_core.questions.origins import (
     CHOICES,
     CHOSEN_SEEN,
     CHOSEN_WITH,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 
 from agp_core.names import SCORED_CLASSIFIERS
-from agp_core.questions.values import recorded_choices
+from agp_core.questions.origins import recorded_choices
 from experiments.models import Question, QuestionSet
 
 CAPTIONS = {"reference": "Drawing", "human": "Right option", "machine": "Wrong options"}

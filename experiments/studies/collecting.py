@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from agp_core.errors import InputError
-from agp_core.questions.values import NOTES
+from agp_core.questions.origins import NOTES
 from experiments.models import Picture, QuestionSet, Study, Trial
 from experiments.sets.collected.drawings import accepted, drawings_of, look_of
 from experiments.sets.generation import queue_set

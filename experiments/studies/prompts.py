@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from agp_core.names import MATCHING
+from agp_core.questions.origins import NULL_CONTROL
 from agp_core.stats.table import distinct_names
 from experiments.models import Question, Study
 from experiments.studies.conditions import candidates_of
-
-NULL_GENERATOR = "human"
 
 
 def condition_names(study: Study) -> dict[int, str]:
@@ -21,7 +20,7 @@ def condition_names(study: Study) -> dict[int, str]:
 
 def null_controls(study: Study) -> list[int]:
     """List the conditions in which other people drew the machine's side."""
-    null = study.conditions.filter(source__origin__generator=NULL_GENERATOR)
+    null = study.conditions.filter(source__origin__generator=NULL_CONTROL)
     return list(null.values_list("pk", flat=True))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agp_core.questions.values import MACHINE
+from agp_core.questions.origins import MACHINE
 
 Json = dict[str, Any]
 Table = list[list[str]]

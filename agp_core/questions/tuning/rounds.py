@@ -17,9 +17,10 @@ from agp_core.errors import InputError
 from agp_core.questions.audit.examination import Examined, Order, examine
 from agp_core.questions.audit.judge import contrasts
 from agp_core.questions.build import make_question
+from agp_core.questions.origins import MACHINE
 from agp_core.questions.tuning.ranges import Range, Values
 from agp_core.questions.tuning.report import Round
-from agp_core.questions.values import MACHINE, Question, Recipe
+from agp_core.questions.values import Question, Recipe
 
 SPAN = 0.6
 """A setting is assessed from this share of the rounds, the nearest first."""

@@ -15,13 +15,14 @@ from agp_core.questions.attachments import pinned
 from agp_core.questions.audit import audit_set
 from agp_core.questions.build import MAX_QUESTIONS_PER_TASK, MAX_SEED
 from agp_core.questions.generating import load
+from agp_core.questions.origins import MACHINE
 from agp_core.questions.sampling import Hand, deal, fit_to_judge, shortfalls
 from agp_core.questions.seen import seen_alphabets
 from agp_core.questions.tuning.checks import check_tuning
 from agp_core.questions.tuning.ranges import DEFAULT_BUDGET, Range, values_at
 from agp_core.questions.tuning.report import Round, Tuning
 from agp_core.questions.tuning.rounds import answer, play, winner
-from agp_core.questions.values import MACHINE, QuestionSet, Recipe
+from agp_core.questions.values import QuestionSet, Recipe
 
 QUESTIONS = 4
 """Each round has this many."""

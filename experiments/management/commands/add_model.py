@@ -5,7 +5,8 @@ from typing import Any
 
 from agp_core.errors import InputError
 from agp_core.generators import describe_generators
-from agp_core.questions.values import NOTES, Model, warnings_of
+from agp_core.questions.origins import NOTES, warnings_of
+from agp_core.questions.values import Model
 from experiments.intake.further_models import add_now, check_model_name
 from experiments.lookup import find_stored
 from experiments.management.base import TuringCommand, add_set_corpus, add_workers, progress_bar

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from agp_core.names import SCORED_CLASSIFIERS
-from agp_core.questions.values import classifier_warnings
+from agp_core.questions.origins import classifier_warnings
 from experiments.lookup import find_stored
 from experiments.management.base import TuringCommand, progress_bar
 from experiments.management.classifiers import (

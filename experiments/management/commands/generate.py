@@ -7,6 +7,7 @@ from agp_core.errors import InputError
 from agp_core.generators import describe_generators
 from agp_core.names import LOOKS, MATCHING, TASKS
 from agp_core.questions import values
+from agp_core.questions.origins import classifier_warnings, warnings_of
 from agp_core.questions.values import MatchingRecipe, Recipe, new_seed
 from experiments.access import find_owner
 from experiments.database import prepare_database
@@ -56,7 +57,7 @@ class Command(TuringCommand):
         self.stdout.write(
             f"Generated {len(made.questions)} questions with seed {seed}: {out or name}"
         )
-        self.warn(values.warnings_of(made.models) + values.classifier_warnings(made.origin))
+        self.warn(warnings_of(made.models) + classifier_warnings(made.origin))
 
 
 def _generated(seed: int, options: dict[str, Any]) -> values.QuestionSet:

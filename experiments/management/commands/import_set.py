@@ -5,6 +5,7 @@ from typing import Any
 from agp_core.errors import InputError
 from agp_core.names import LOOKS, MATCHES, Progress
 from agp_core.questions import values
+from agp_core.questions.origins import MACHINE, NOTES
 from experiments.access import find_owner
 from experiments.database import prepare_database
 from experiments.lookup import stored_names
@@ -40,9 +41,7 @@ class Command(TuringCommand):
         with progress_bar("question") as progress:
             made = _laid_out(options, progress) if options["path"] else _dealt(options, progress)
         if not options["path"]:
-            self.stdout.write(
-                "\n".join([*made.origin[values.NOTES], f"Seed: {made.origin['seed']}"])
-            )
+            self.stdout.write("\n".join([*made.origin[NOTES], f"Seed: {made.origin['seed']}"]))
         if options["dry_run"]:
             self.stdout.write(f"Nothing was stored of the {len(made.questions):,} questions.")
             return
@@ -83,7 +82,7 @@ def _models(given: list[str]) -> dict[str, Path]:
         path = Path(rest if named else spec).expanduser()
         if not named:
             own = source_name(path) if path.is_dir() else path.stem
-            name = own if isinstance(given, list) and len(given) > 1 else values.MACHINE
+            name = own if isinstance(given, list) and len(given) > 1 else MACHINE
         if name in models:
             raise InputError(
                 f"Two models would be called “{name}”. Name them: --machine NAME=PATH."
