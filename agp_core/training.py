@@ -16,7 +16,8 @@ import numpy as np
 from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.fingerprints import fingerprint
 from agp_core.errors import InputError, unknown
-from agp_core.files.weights import Weights, digest_of, read_weights
+from agp_core.files.reading import digest_of
+from agp_core.files.weights import Weights, read_weights
 from agp_core.names import Progress
 from agp_core.registry import Method, Registry
 

@@ -12,7 +12,6 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from agp_core.errors import InputError
-from agp_core.files.reading import digest_of as digest_of
 from agp_core.files.reading import read_file
 
 Arrays = dict[str, NDArray]

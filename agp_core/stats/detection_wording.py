@@ -6,6 +6,7 @@ import pandas as pd
 
 from agp_core.stats.detection import Detection
 from agp_core.stats.report import Report
+from agp_core.stats.wording import short_percent
 
 NOTE = (
     "A hit is a machine's picture called machine, and a false alarm is a person's picture called "
@@ -46,7 +47,7 @@ def table(report: Report) -> pd.DataFrame:
 
     def row(name: str, found: Detection) -> dict[str, Any]:
         cells = {title: with_ends(found, measure) for measure, title in MEASURES.items()}
-        return {"Model": name, **cells, "Level": f"{round(100 * found.level, 4):g}%"}
+        return {"Model": name, **cells, "Level": short_percent(found.level)}
 
     return pd.DataFrame([row(*each) for each in detections(report).items()])
 

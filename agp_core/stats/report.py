@@ -9,15 +9,22 @@ import pandas as pd
 from agp_core.errors import InputError
 from agp_core.stats import details, matches
 from agp_core.stats import tournament as tournaments
-from agp_core.stats.clustered import ClusteredProportion, clustered_proportion
-from agp_core.stats.columns import DEFAULT_BLOCK_SIZE, DEFAULT_MARGIN, PENDING
+from agp_core.stats.clustered import clustered_proportion
+from agp_core.stats.columns import DEFAULT_BLOCK_SIZE, DEFAULT_MARGIN
 from agp_core.stats.comparison import Comparison, comparisons
-from agp_core.stats.detection import Detection, detection, one_answer_judges
+from agp_core.stats.detection import Detection, one_answer_judges
 from agp_core.stats.exposure import Exposure, exposure
-from agp_core.stats.groups import with_groups
 from agp_core.stats.machines import MachineResult, machine_results
+from agp_core.stats.results import (
+    MEASURES,
+    ConditionResult,
+    Estimator,
+    Proportions,
+    Result,
+    proportions_of,
+)
 from agp_core.stats.scoring import Scoring, scoring_of
-from agp_core.stats.stopping import Stop, as_decided, levels_of, stops
+from agp_core.stats.stopping import Stop, is_pending, levels_of, stops
 from agp_core.stats.table import (
     by_condition,
     by_judge,
@@ -27,31 +34,9 @@ from agp_core.stats.table import (
     number_blocks,
     score,
 )
-from agp_core.stats.verdict import Accuracy, Estimate, Match, accuracy, estimate
+from agp_core.stats.verdict import Accuracy, Estimate
 
 MAX_GROUPS = 1000
-_D_PRIME = ("d_prime", "d_prime_low", "d_prime_high")
-MEASURES = {"identification": "correct", "preference": "preference"}
-"""Each field of a `Result` is estimated from one column of the scores."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """A measure is None if nobody gave an answer for it."""
-
-    identification: Accuracy | None
-    preference: Estimate | None
-    detection: Detection | None = field(default=None, kw_only=True)
-    """Only trials of one picture have this."""
-    match: Match | None = field(default=None, kw_only=True)
-    """Matching trials have this in the place of `identification`."""
-
-
-@dataclass(frozen=True)
-class ConditionResult(Result):
-    tasks: dict[str, Result]
-    null_control: bool
-    """People drew both sides, so this condition shows what a perfect model would score."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +92,7 @@ class Report:
     @property
     def pending(self) -> bool:
         """Tell whether the study is still collecting, so that nothing has a verdict."""
-        return _pending(self.stops)
+        return is_pending(self.stops)
 
     @property
     def kind(self) -> str:
@@ -242,10 +227,6 @@ def _ranked(report: Report, scores: pd.DataFrame, scoring: Scoring) -> Report:
     )
 
 
-def _pending(stopped: dict[str, Stop]) -> bool:
-    return any(stop.status == PENDING for stop in stopped.values())
-
-
 def _report(
     scores: pd.DataFrame,
     scoring: Scoring,
@@ -254,73 +235,39 @@ def _report(
     *,
     simulated: bool,
 ) -> Report:
-    def result(rows: pd.DataFrame, proportions: dict[str, ClusteredProportion]) -> Result:
-        correct, preference = map(proportions.get, MEASURES)
-        if correct and matches.is_matching(rows):
-            return Result(None, None, match=with_groups(matches.match_of(correct), rows))
-        names = [name for name in rows["condition"].unique() if name] or [""]
-        levels = levels_of(stopped, names)
-        found = None
-        if correct:
-            found = accuracy(correct, margin=margin, d_prime=scoring.d_prime, levels=levels)
-        if found and (_pending(stopped) or len(names) > 1):
-            found = replace(found, verdict=PENDING if _pending(stopped) else None)
-        if (detected := detection(rows, levels.interval)) and found:
-            found = replace(found, **{it: getattr(detected, it) for it in _D_PRIME})
-        liked = estimate(preference, levels.interval) if preference else None
-        return Result(found, liked, detection=detected)
-
-    def whole(rows: pd.DataFrame, proportions: dict[str, ClusteredProportion]) -> Result:
-        found = result(rows, proportions)
-        grouped = found.identification and with_groups(found.identification, rows)
-        return replace(found, identification=grouped)
-
-    def decided(rows: pd.DataFrame, proportions: dict[str, ClusteredProportion]) -> Result:
-        found = whole(rows, proportions)
-        if not found.identification or found.identification.verdict in (None, PENDING):
-            return found
-        stop = stopped.get(rows["condition"].iloc[0])
-        return replace(found, identification=as_decided(found.identification, stop))
-
-    def undecided(rows: pd.DataFrame) -> Result:
-        return whole(rows, _measured(rows))
-
-    def tasks(rows: pd.DataFrame) -> dict[str, Result]:
-        parts = rows.groupby("task")
-        return {str(task): result(part, _measured(part)) for task, part in parts if task}
-
+    estimator = Estimator(scoring, margin, stopped)
     judges = by_judge(scores)
     left_out = judges[judges["excluded"] != ""]
     counts = ~scores["judge"].isin(left_out["judge"])
     answered = (scores["kind"] == "test") & scores[list(MEASURES.values())].notna().any(axis=1)
-    everyone = None if left_out.empty else undecided(_models(scores[answered]))
+    all_in = _models(scores[answered])
     tests = scores[answered & counts & (scores["in_look"] != 0)]
     pooled = _models(tests)
-    overall = decided(pooled, _measured(pooled))
+    overall = estimator.decided(pooled, proportions_of(pooled))
     conditions, measured = {}, {}
     for name, rows in by_condition(tests):
-        measured[name] = _measured(rows)
+        measured[name] = proportions_of(rows)
         conditions[name] = ConditionResult(
-            **vars(decided(rows, measured[name])),
-            tasks=tasks(rows),
+            **vars(estimator.decided(rows, measured[name])),
+            tasks=estimator.by_task(rows),
             null_control=bool((rows["null_control"] == 1).all()),
         )
     compared, matching = _comparisons(measured, stopped), None
     if matches.is_matching(scores):
         compared = [replace(each, ask="match") for each in compared]
-        matching = matches.matching_of(pooled, pending=_pending(stopped))
+        matching = matches.matching_of(pooled, pending=is_pending(stopped))
     return Report(
         simulated=simulated,
         margin=margin,
         stops=stopped,
         judges=tests["judge"].nunique(),
         overall=overall,
-        tasks=tasks(pooled),
+        tasks=estimator.by_task(pooled),
         conditions=conditions,
         comparisons=compared,
         matching=matching,
         excluded=dict(zip(left_out["judge"], left_out["excluded"], strict=True)),
-        everyone=everyone or overall,
+        everyone=overall if left_out.empty else estimator.undecided(all_in, proportions_of(all_in)),
         everyone_means={} if left_out.empty else _means(scores[answered]),
         controls=details.controls(scores, counts, "control"),
         attention=details.controls(scores, counts, "attention"),
@@ -348,16 +295,9 @@ def _models(tests: pd.DataFrame) -> pd.DataFrame:
     return tests[~null] if null.any() and not null.all() else tests
 
 
-def _comparisons(
-    measured: dict[str, dict[str, ClusteredProportion]], stopped: dict[str, Stop]
-) -> list[Comparison]:
+def _comparisons(measured: dict[str, Proportions], stopped: dict[str, Stop]) -> list[Comparison]:
     found, levels = [], {name: levels_of(stopped, [name]).interval for name in measured}
     for ask in MEASURES:
         conditions = {name: it[ask] for name, it in measured.items() if ask in it}
         found += comparisons(ask, conditions, levels)
     return found
-
-
-def _measured(tests: pd.DataFrame) -> dict[str, ClusteredProportion]:
-    found = {name: clustered_proportion(tests, column) for name, column in MEASURES.items()}
-    return {name: proportion for name, proportion in found.items() if proportion}

@@ -131,3 +131,7 @@ def _stop(cells: dict[str, Any]) -> Stop:
         judges=judges and int(judges),
         verdict=cells.get("look_verdict"),
     )
+
+
+def is_pending(stopped: dict[str, Stop]) -> bool:
+    return any(stop.status == PENDING for stop in stopped.values())

@@ -3,7 +3,8 @@
 import textwrap
 
 from agp_core.stats import match_wording, text_tables, tournament_wording, wording
-from agp_core.stats.report import MEASURES, Report
+from agp_core.stats.report import Report
+from agp_core.stats.results import MEASURES
 
 
 def as_text(report: Report) -> str:

@@ -7,7 +7,8 @@ from agp_core.stats.columns import OFF_PLAN, PENDING
 from agp_core.stats.comparison import Comparison
 from agp_core.stats.details import CONTROL_GOAL
 from agp_core.stats.matches import Difference
-from agp_core.stats.report import Rank, Report, Result
+from agp_core.stats.report import Rank, Report
+from agp_core.stats.results import Result
 from agp_core.stats.verdict import ORDINARY, Accuracy, Estimate
 
 SIMULATED = "Simulated judges: a program gave these answers, and they say nothing about people."

@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from agp_core.stats import detection_wording, match_wording, wording
-from agp_core.stats.report import MEASURES, Report
+from agp_core.stats.report import Report
+from agp_core.stats.results import MEASURES
 from agp_core.stats.tournament import Entry
 from agp_core.stats.tournament_wording import entry_name
 from agp_core.stats.verdict import Accuracy

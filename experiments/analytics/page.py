@@ -6,17 +6,19 @@ from typing import Any
 from urllib.parse import urlencode
 
 from agp_core.names import TASKS
-from agp_core.questions.origins import classifier_warnings, warnings_of
+from agp_core.questions.origins import classifier_warnings
 from agp_core.stats import text_tables, wording
-from agp_core.stats.report import MEASURES, Report, records
+from agp_core.stats.report import Report, records
+from agp_core.stats.results import MEASURES
 from agp_core.stats.table import distinct_names
 from agp_core.stats.verdict import Estimate
 from experiments.analytics import charts
 from experiments.analytics.charts import MOST_ROWS
 from experiments.analytics.kinds import kind_of
-from experiments.models import Question, Role, Source, Study
+from experiments.models import Question, Source, Study
 from experiments.sets.pictures import sheet_of
 from experiments.studies.prompts import condition_names
+from experiments.studies.review import seen_in_training
 
 MOST_JUDGES = 30
 PICTURE_BYTES = 3 * 2**20
@@ -68,12 +70,10 @@ def report_context(
 
 def _seen_in_training(study: Study) -> dict[str, list[str]]:
     """Warn of the tested models, and the classifiers, whose weights saw what the questions show."""
-    models = Source.objects.filter(conditions__study=study, conditions__role=Role.TEST)
-    of_models = (warnings_of({each.name: each.origin}) for each in models)
-    of_classifiers = (classifier_warnings(each.origin) for each in study.sets)
+    of_classifiers = {text for each in study.sets for text in classifier_warnings(each.origin)}
     return {
-        "model_warnings": sorted(set().union(*of_models)),
-        "classifier_warnings": sorted(set().union(*of_classifiers)),
+        "model_warnings": seen_in_training(study),
+        "classifier_warnings": sorted(of_classifiers),
     }
 
 

@@ -13,7 +13,6 @@ from experiments.intake import files
 from experiments.intake.membership import (
     join,
     locked,
-    models_of,
     new_source,
     store_answers,
     store_model,
@@ -36,7 +35,7 @@ def check_model_name(stored: QuestionSet, name: str) -> str:
     """Return the name as it is stored, if no model has it and none is about to."""
     values.refuse_matching(stored.questions.values_list("task", flat=True)[:1])
     coming = stored.intakes.filter(kind__in=Intake.MODEL_KINDS, status=Status.RUNNING)
-    name = values.check_new_model(models_of(stored), name)
+    name = values.check_new_model(stored.model_origins(), name)
     if name.casefold() in map(str.casefold, coming.values_list("name", flat=True)):
         raise InputError(f"A model called “{name}” is being added already.")
     return name
@@ -116,7 +115,7 @@ def answer_question(intake: Intake, position: int) -> None:
     """Let the intake's generator answer one question. With the last, the model joins the set."""
     with transaction.atomic():  # `given` changes together with the models.
         stored = locked(intake.question_set_id)
-        row, models = stored.questions.get(position=position), models_of(stored)
+        row, models = stored.questions.get(position=position), stored.model_origins()
     answered = row.pictures.filter(source=intake.source_id or 0)
     [question] = load_questions([row], [stored.sources.get(is_human=True)])
     if has_null_control(models):

@@ -15,10 +15,6 @@ from experiments.sets.store import batches, hidden_set, picture_rows
 from experiments.studies.conditions import choose_conditions
 
 
-def models_of(stored: QuestionSet) -> dict[str, dict]:
-    return {source.name: source.origin for source in stored.model_sources()}
-
-
 def locked(pk: int | None) -> QuestionSet:
     """Within a transaction, take the set's turn: its models change one at a time."""
     stored = QuestionSet.objects.select_for_update(no_key=True).filter(pk=pk or 0).first()
@@ -62,7 +58,7 @@ def store_answers(intake: Intake, pairs: Sequence[tuple[Question, values.Questio
 def join(intake: Intake) -> None:
     """Within a transaction, make the intake's finished source one of its set's models."""
     stored, source = _claim(intake)
-    models = models_of(stored)
+    models = stored.model_origins()
     values.check_new_model(models, source.name)
     if has_null_control(models) and has_null_control({source.name: source.origin}):
         raise InputError("The set already has a null control.")
@@ -85,7 +81,7 @@ def _claim(intake: Intake) -> tuple[QuestionSet, Source]:
 def remove_model(stored: QuestionSet, name: str) -> None:
     """Take a model out of the set and of its drafts. A purge then deletes its pictures."""
     stored = locked(stored.pk)
-    studies, models = _studies(stored), models_of(stored)
+    studies, models = _studies(stored), stored.model_origins()
     if name not in models:
         raise InputError(f"The set has no model called “{name}”. It has: {', '.join(models)}.")
     if len(models) == 1:
@@ -111,7 +107,7 @@ def _studies(stored: QuestionSet) -> list[Study]:
 
 def _settle(stored: QuestionSet, drafts: list[Study]) -> None:
     origin = without_model(stored.origin)
-    stored.origin = values.QuestionSet((), origin, models_of(stored)).origin
+    stored.origin = values.QuestionSet((), origin, stored.model_origins()).origin
     stored.save(update_fields=["origin"])
     audit_again(stored)
     for study in drafts:

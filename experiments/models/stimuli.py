@@ -1,6 +1,6 @@
 """Corpora, and the question sets that judges are shown."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db import models
 from django.urls import reverse
@@ -92,6 +92,9 @@ class QuestionSet(Owned):
 
     def model_sources(self) -> models.QuerySet["Source"]:
         return self.sources.filter(is_human=False)
+
+    def model_origins(self) -> dict[str, dict[str, Any]]:
+        return {source.name: source.origin for source in self.model_sources()}
 
     @property
     def is_matching(self) -> bool:

@@ -97,10 +97,6 @@ def shortfall(supplies: Sequence[Supply]) -> str:
     )
 
 
-def models_of(machine: QuestionSet) -> dict[str, dict[str, Any]]:
-    return {source.name: source.origin for source in machine.model_sources()}
-
-
 @transaction.atomic
 def start_building(study: Study, machine: QuestionSet, name: str, builder: User) -> QuestionSet:
     """Queue the set. Like the drawings, it is the study's owner's, and the builder shares in it."""
@@ -110,7 +106,7 @@ def start_building(study: Study, machine: QuestionSet, name: str, builder: User)
     chosen = choose_drawings(study, machine)
     built = queue_set(
         name,
-        models_of(machine),
+        machine.model_origins(),
         owner=study.owner,
         size=len(chosen.drawings),
         origin=chosen.origin,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from agp_core.errors import InputError
-from experiments.models import Judge, QuestionSet, Study
+from agp_core.questions.origins import warnings_of
+from experiments.models import Judge, QuestionSet, Role, Source, Study
 from experiments.sets.films import is_animated
 from experiments.studies import translation
 from experiments.studies.places import is_at_spending_limit
@@ -164,9 +165,16 @@ def leaks(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
         yield from (f"“{each}”: {leak}" for each in sets for leak in each.leaks)
 
 
+def seen_in_training(study: Study) -> list[str]:
+    """Warn of the tested models whose weights saw the alphabets that the questions come from."""
+    models = Source.objects.filter(conditions__study=study, conditions__role=Role.TEST)
+    return sorted({text for each in models for text in warnings_of({each.name: each.origin})})
+
+
 def warnings(study: Study, sets: Sequence[QuestionSet]) -> Iterator[str]:
     """What a researcher should know before paying judges."""
     yield from translation.warnings(study)
+    yield from seen_in_training(study)
     if not type_of(study).hides_makers:
         return
     every_question = study.assignment != Study.Assignment.BETWEEN and not study.trials_per_judge

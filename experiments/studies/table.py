@@ -44,10 +44,6 @@ def only_simulated(study: Study) -> bool:
     return simulated and not real
 
 
-def study_report(study: Study, *, simulated: bool = False) -> Report:
-    return report_of(study, response_table(study, simulated=simulated, dated=False))
-
-
 def report_of(study: Study, responses: pd.DataFrame) -> Report:
     """The margin is given apart, since a table without rows cannot carry it."""
     return analyze(responses, margin=study.margin / 100)

@@ -15,6 +15,7 @@ from agp_core.questions.build import make_set
 from agp_core.questions.values import QuestionSet, Recipe
 from experiments.models import Judge, Response, Trial
 from experiments.studies.quiz import right_choices
+from experiments.studies.table import report_of, response_table
 
 OTHER = {"A": "B", "B": "A"}
 
@@ -118,3 +119,7 @@ def work(max_tasks=None):
     options = {"interval": 0, "startup_delay": False, "excluded_queue_names": []}
     names = {"queue_names": ["*"], "backend_name": "default", "worker_id": "test"}
     Worker(batch=True, max_tasks=max_tasks, **options, **names).run()
+
+
+def study_report(study, *, simulated=False):
+    return report_of(study, response_table(study, simulated=simulated))

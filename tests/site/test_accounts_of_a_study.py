@@ -18,9 +18,8 @@ from experiments.models import QuestionSet, Study
 from experiments.sets.store import store_set
 from experiments.studies import review
 from experiments.studies.preregistration import preregistration
-from experiments.studies.table import study_report
 from tests.site.forms import Tab
-from tests.site.helpers import generated
+from tests.site.helpers import generated, study_report
 from tests.site.test_ranking import contest
 from tests.site.test_standard import judge
 

@@ -11,9 +11,8 @@ from agp_core.stats.reading import read_responses
 from agp_core.stats.report import analyze
 from agp_core.stats.text import as_text
 from experiments.analytics.exports import export
-from experiments.studies.table import study_report
 from tests.site.browsing import PHONE, answer, begin, code_of, stored_answers
-from tests.site.helpers import OTHER, Run, trials
+from tests.site.helpers import OTHER, Run, study_report, trials
 
 
 def test_confidence_follows_the_first_answer_except_in_attention_checks(make_study):

@@ -2,8 +2,7 @@ import pytest
 from django.urls import reverse
 
 from experiments.models import Judge
-from experiments.studies.table import study_report
-from tests.site.helpers import OTHER, Run
+from tests.site.helpers import OTHER, Run, study_report
 
 
 def wrong(trial):

@@ -20,10 +20,9 @@ from experiments.models import QuestionSet, Study
 from experiments.sets.store import store_set
 from experiments.studies.lifecycle import close_study, copy_study
 from experiments.studies.preregistration import preregistration
-from experiments.studies.table import study_report
 from tests.core.films import film_files, played, recorded_corpus, zipped
 from tests.site.browsing import PHONE, begin, code_of, stop_clock, stored_choices
-from tests.site.helpers import Run
+from tests.site.helpers import Run, study_report
 
 LAST_PIXELS = """() => [...document.querySelectorAll("#stage canvas")].map(
     (each) => [...each.getContext("2d").getImageData(0, 0, each.width, each.height).data])"""

@@ -83,10 +83,11 @@ def test_the_command_warns_and_records_no_path(weights, file, tmp_path):
     assert said.getvalue().count("come from: Seen.") == 2
 
 
-def test_a_studys_results_warn_of_alphabets_that_its_model_saw(make_study, owner, client_of):
-    study = make_study()
+def test_a_study_warns_of_alphabets_that_its_model_saw(make_study, owner, client_of):
+    study = make_study(draft=True)
     warn_of(study.conditions.get().source, {"Greek"})
-    assert "come from: Greek." in client_of(owner).get(f"{study.get_absolute_url()}analytics/").text
+    for tab in "", "analytics/":
+        assert "come from: Greek." in client_of(owner).get(study.get_absolute_url() + tab).text
 
 
 def test_a_resumed_set_keeps_its_weights_and_warns(weights, file, owner, client_of):

@@ -7,8 +7,7 @@ import pytest
 
 from experiments.analytics.methods import methods
 from experiments.models import Judge, Study
-from experiments.studies.table import study_report
-from tests.site.helpers import Run, let_time_pass, try_join
+from tests.site.helpers import Run, let_time_pass, study_report, try_join
 
 KEY, OTHER_KEY = "0123456789abcdef", "f" * 16
 LINK = "?PROLIFIC_PID=abc&STUDY_ID=s1&SESSION_ID=mine"

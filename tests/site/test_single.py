@@ -20,9 +20,8 @@ from experiments.models import Picture, Response, Showing, Trial
 from experiments.sets.store import store_set
 from experiments.studies import lifecycle, roster, tally
 from experiments.studies.payments.owed import draft_bonuses
-from experiments.studies.table import study_report
 from tests.site.browsing import PHONE, code_of, resize
-from tests.site.helpers import Run, generated, with_models
+from tests.site.helpers import Run, generated, study_report, with_models
 from tests.site.installation import wait_for
 
 OTHER = {"machine": "human", "human": "machine"}

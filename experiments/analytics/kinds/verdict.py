@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from agp_core.stats import detection_wording, text_tables, wording
-from agp_core.stats.report import MEASURES, Report, records
+from agp_core.stats.report import Report, records
+from agp_core.stats.results import MEASURES
 from agp_core.stats.scoring import pair
 from agp_core.stats.verdict import ORDINARY
 from experiments.analytics.charts import MOST_ROWS

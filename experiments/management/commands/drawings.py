@@ -9,7 +9,7 @@ from experiments.management.base import TuringCommand
 from experiments.models import Study
 from experiments.sets.collected.drawings import export_drawings
 from experiments.sets.store import store_set
-from experiments.studies.collecting import choose_drawings, models_of
+from experiments.studies.collecting import choose_drawings
 
 
 class Command(TuringCommand):
@@ -39,7 +39,7 @@ def _build(study: Study, name: str, machine_name: str | None) -> str:
     from experiments.sets.collected.questions import collected_question
 
     machine = find_set(machine_name) if machine_name else study.sets.get()
-    models, chosen = models_of(machine), choose_drawings(study, machine)
+    models, chosen = machine.model_origins(), choose_drawings(study, machine)
     questions = [collected_question(each, list(models)) for each in chosen.drawings]
     made = QuestionSet(tuple(questions), chosen.origin, models)
     stored = store_set(made, name, study.owner, drawn_in=study)
