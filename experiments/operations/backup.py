@@ -20,6 +20,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import BooleanField, CharField, ForeignKey, IntegerField, Model, TextField
 from django.utils import timezone
 from tqdm import tqdm
@@ -90,7 +91,7 @@ def snapshot_file(folder: Path | None = None) -> tuple[BinaryIO, dict[str, int]]
             # Removed while still empty, so that a kill leaves no copy. Windows does not allow it.
             with suppress(PermissionError):
                 shutil.rmtree(scratch)
-            _migrate(WRITTEN)
+            _create_tables(WRITTEN)
             with _snapshot():
                 counts = _copy(DEFAULT_DB_ALIAS, WRITTEN)
         on_failure.pop_all()
@@ -148,13 +149,21 @@ def _migrate_backup(path: Path) -> None:
     unknown = set(loader.applied_migrations) - set(loader.disk_migrations) - replaced
     if any(app in KEPT_APPS for app, _ in unknown):
         raise InputError(f"{path}: a newer release made this backup. Upgrade, then restore it.")
-    _migrate(READ)
-
-
-def _migrate(alias: str) -> None:
     # Not every app: the job queue's migrations write to the live database, whichever is named.
     for app in KEPT_APPS:
-        call_command(Migrate(), app, database=alias, verbosity=0, skip_checks=True)
+        call_command(Migrate(), app, database=READ, verbosity=0, skip_checks=True)
+
+
+def _create_tables(alias: str) -> None:
+    """Give an empty database the tables and the record that migrating takes seconds to leave."""
+    with connections[alias].schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.app_label in KEPT_APPS:
+                editor.create_model(model)
+    recorder = MigrationRecorder(connections[alias])
+    for app, name in MigrationLoader(None).disk_migrations:
+        if app in KEPT_APPS:
+            recorder.record_applied(app, name)
 
 
 def _set_aside(replace: bool) -> Path | None:

@@ -18,7 +18,16 @@ from playwright.sync_api import expect
 from agp_core.questions.archive import read_set
 from tests.site.browsing import answer, begin, code_of, log_in
 from tests.site.helpers import generated
-from tests.site.installation import POSTGRES, Site, free_port, is_up, join, send_answer, wait_for
+from tests.site.installation import (
+    POSTGRES,
+    Site,
+    free_port,
+    is_up,
+    join,
+    send_answer,
+    sqlite_only,
+    wait_for,
+)
 
 ALL_ANSWERS = """
 import json
@@ -150,6 +159,21 @@ def test_neither_backup_nor_restore_overwrites_silently(pilot_site, tmp_path):
     set_aside = pilot_site.run("restore", tmp_path / "backup", "--replace").split()[-1]
     assert "no study called" in pilot_site.run("study", "later", ok=False)
     assert "studies: 2" in pilot_site.run("restore", set_aside, "--replace")
+
+
+@sqlite_only
+def test_a_backup_has_the_columns_and_the_record_that_migrating_gives(pilot_site, tmp_path):
+    def layout(path):
+        columns = """
+            SELECT t.name, c.name, c.type, c."notnull", c.dflt_value
+            FROM sqlite_master t, pragma_table_xinfo(t.name) c
+            WHERE t.type = 'table' AND (t.name LIKE 'experiments%' OR t.name LIKE 'auth%')"""
+        record = "SELECT app, name FROM django_migrations WHERE app IN ('experiments', 'auth')"
+        with closing(sqlite3.connect(path)) as database:
+            return sorted(database.execute(columns)), sorted(database.execute(record))
+
+    pilot_site.run("backup", tmp_path / "backup")
+    assert layout(tmp_path / "backup") == layout(pilot_site.folder / "turing.sqlite3")
 
 
 def test_a_damaged_foreign_or_newer_backup_is_refused(pilot_site, piloting, tmp_path):
