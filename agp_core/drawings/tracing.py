@@ -53,7 +53,8 @@ class Graph:
 
 def thin(drawing: Drawing, *, pinhole: int = PINHOLE, method: str = "lee") -> Drawing:
     """Return the centre line, one pixel wide, after filling holes of up to `pinhole` pixels."""
-    return skeletonize(remove_small_holes(drawing, max_size=pinhole), method=method)
+    filled = remove_small_holes(drawing, max_size=pinhole) if pinhole else drawing
+    return skeletonize(filled, method=method)
 
 
 def trace(drawing: Drawing) -> Graph:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from skimage.draw import disk
 
-from agp_core.agp.elastic import align, cost_matrix, pair_costs, prepare
+from agp_core.agp.elastic import align, cost_matrix, pair_costs, prepare, prepare_all
 from agp_core.agp.elastic.arrays import log_kernel
 from agp_core.agp.elastic.parts import fit_parts
 from agp_core.agp.kernels import BATCH, closeness
@@ -130,3 +130,8 @@ def test_a_close_call_between_single_pixels_is_settled(place):
     pixel = np.zeros((105, 105), bool)
     pixel[place] = True
     assert make_classifier().fit([pixel, pixel], [0, 1]).predict([pixel]) == [0]
+
+
+def test_drawings_prepared_together_do_not_affect_one_another(drawings, prototypes):
+    together, alone = prepare_all(drawings[:4]), prototypes[:4]
+    assert np.allclose(cost_matrix(together, alone), cost_matrix(alone, alone), rtol=1e-3)

@@ -6,6 +6,13 @@ is symmetric, and lower for drawings that are more alike. A copy costs next to n
 The method is fitted on background alphabets, by `training`, and has no network.
 """
 
-from agp_core.agp.elastic.matching import ElasticPrototype, align, cost_matrix, pair_costs, prepare
+from agp_core.agp.elastic.matching import (
+    ElasticPrototype,
+    align,
+    cost_matrix,
+    pair_costs,
+    prepare,
+    prepare_all,
+)
 
-__all__ = ["ElasticPrototype", "align", "cost_matrix", "pair_costs", "prepare"]
+__all__ = ["ElasticPrototype", "align", "cost_matrix", "pair_costs", "prepare", "prepare_all"]

@@ -14,7 +14,7 @@ from agp_core.agp.elastic import ElasticPrototype, cost_matrix
 from agp_core.drawings import Drawing
 from agp_core.drawings.render import render_png
 from agp_core.questions.audit.cues import Key, elastic_distances, summarise
-from agp_core.questions.audit.pictures import Picture
+from agp_core.questions.audit.pictures import Picture, prepare_together
 from agp_core.questions.audit.report import Kind
 from agp_core.questions.values import Question
 
@@ -90,6 +90,7 @@ def _side(
     digests, finishes = [p.digest for p in side], [p.finish for p in side]
     if order.kind != "line drawings":
         return Side(digests, finishes)
+    prepare_together([*side, *given])
     pairs = list(combinations(side, 2))
     apart, across = np.split(elastic_distances([*pairs, *product(side, given)]), [len(pairs)])
     across = across.reshape(len(side), len(given))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from agp_core.agp.elastic import ElasticPrototype, prepare
+from agp_core.agp.elastic import ElasticPrototype, prepare, prepare_all
 from agp_core.drawings import SIZE, Drawing, Strokes
 from agp_core.drawings.ink import INK_FROM, read_drawing, read_ink
 from agp_core.drawings.shape import measure_shape, standard_line, trace_cropped
@@ -95,6 +95,13 @@ class Picture:
             "line width": np.log(line_width(self.drawing, self._traced[2])),
             "centring": min(box_offset, mass_offset) / SIZE,
         }
+
+
+def prepare_together(pictures: list[Picture]) -> None:
+    """Make the prototypes that these pictures lack, which is quicker than one at a time."""
+    lacking = [picture for picture in pictures if "prototype" not in vars(picture)]
+    for picture, prototype in zip(lacking, prepare_all([p.drawing for p in lacking]), strict=True):
+        picture.prototype = prototype
 
 
 def _unframed(still: Image.Image) -> NDArray[np.uint8]:
