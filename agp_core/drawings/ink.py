@@ -28,6 +28,8 @@ def image_drawing(image: Image.Image, name: str) -> Drawing:
 
 def on_canvas(marks: NDArray[np.bool_]) -> Drawing:
     """Put ink that is no larger than SIZE×SIZE in the middle of a drawing."""
+    if marks.shape == (SIZE, SIZE):
+        return marks
     return np.pad(marks, [((SIZE - side) // 2, (SIZE - side + 1) // 2) for side in marks.shape])
 
 
@@ -59,6 +61,8 @@ def find_ink(image: Image.Image, name: str, *, uncropped: bool = False) -> NDArr
 
 def scaled_ink(marks: NDArray[np.bool_], edge: int) -> NDArray[np.bool_]:
     """Scale ink so that its longer side is `edge` pixels, without breaking a fine line."""
+    if edge == max(marks.shape):
+        return marks
     image = Image.fromarray(marks.astype(np.float32))
     if edge > max(marks.shape):
         return np.asarray(scaled(image, edge, Image.Resampling.BILINEAR)) >= INK_FROM
@@ -92,7 +96,8 @@ def _paper_of_tight_crop(levels: NDArray[np.uint8]) -> int | None:
 def _ink_strength(grey: Image.Image, uncropped: bool) -> tuple[NDArray[np.float32], float]:
     """Return how far each pixel is from the paper, and how far full ink is, in grey levels."""
     levels = np.asarray(grey, np.float32)
-    departure = levels - np.percentile(levels, 50, method="lower")
+    lower_median = np.searchsorted(np.cumsum(grey.histogram()), (levels.size + 1) // 2)
+    departure = levels - np.float32(lower_median)
     if grey.getcolors(2):
         return np.abs(departure), np.abs(departure).max()
     grainy = max(grey.size) > 2 * SIZE and not _is_flat(departure)

@@ -38,14 +38,8 @@ def with_choices(
     progress: Progress | None = None,
 ) -> QuestionSet:
     """Return the set with these classifiers' choices in its origin, under their names."""
-    size, choices = len(question_set.questions), recorded_choices(question_set.origin)
-    for number, (name, classifier) in enumerate(classifiers.items()):
-
-        def advance(done: int, total: int, before: int = number * size) -> None:
-            if progress:
-                progress(before + done, total * len(classifiers))
-
-        choices[name] = choices_of(classifier, question_set, progress=advance)
+    choices = recorded_choices(question_set.origin)
+    choices |= choices_of(classifiers, question_set, progress=progress)
     seen = {name: _has_seen(name, each, question_set) for name, each in classifiers.items()}
     recorded = {
         CHOICES: choices,
@@ -87,23 +81,31 @@ def with_digests(
 
 
 def choices_of(
-    classifier: OneShotClassifier, question_set: QuestionSet, *, progress: Progress | None = None
-) -> dict[str, int]:
-    """Give the choice for each question's name: 1 is the right option, and 2 the first wrong one.
+    classifiers: Mapping[str, OneShotClassifier],
+    question_set: QuestionSet,
+    *,
+    progress: Progress | None = None,
+) -> dict[str, dict[str, int]]:
+    """Give each one's choice by question name: 1 is the right option, and 2 the first wrong one.
 
-    The classifier gets the options sorted by their bytes, so that a tie does not favour the right
+    A classifier gets the options sorted by their bytes, so that a tie does not favour the right
     one, and questions with the same options need only one fit.
     """
     alike: dict[tuple[bytes, ...], list[Question]] = defaultdict(list)
     for question in question_set.questions:
         alike[tuple(sorted(question.human + question.machine))].append(question)
-    choices = {}
-    for options, questions in alike.items():
-        name = f"An option of {questions[0].name}"
-        classifier.fit([read_drawing(png, name) for png in options], range(len(options)))
+    choices: dict[str, dict[str, int]] = {name: {} for name in classifiers}
+    done = 0
+    for options, questions in alike.items() if classifiers else ():
+        examples = [read_drawing(png, f"An option of {questions[0].name}") for png in options]
+        for classifier in classifiers.values():
+            classifier.fit(examples, range(len(options)))
         for question in questions:
-            [chosen] = classifier.predict([read_drawing(question.reference[0], question.name)])
-            choices[question.name] = 1 + (question.human + question.machine).index(options[chosen])
+            query = read_drawing(question.reference[0], question.name)
+            for name, classifier in classifiers.items():
+                chosen = options[classifier.predict([query])[0]]
+                choices[name][question.name] = 1 + (question.human + question.machine).index(chosen)
+            done += 1
             if progress:
-                progress(len(choices), len(question_set.questions))
+                progress(done, len(question_set.questions))
     return choices

@@ -24,9 +24,15 @@ def write_prompts(
     With the `corpus` that the set was made from, those are its own drawings. Without, they are the
     references, and a generated question that shows none is refused.
     """
-    questions = prompts_of(question_set)
-    check_given(questions, corpus, question_set.origin.get("corpus"))
-    write_zip_to(_members(questions, corpus), out)
+    check_given(prompts_of(question_set), corpus, question_set.origin.get("corpus"))
+    write_checked_prompts(question_set, out, corpus)
+
+
+def write_checked_prompts(
+    question_set: QuestionSet, out: str | Path | BinaryIO, corpus: Corpus | None
+) -> None:
+    """Write the prompts of a corpus that has passed `check_given`, which is most of the work."""
+    write_zip_to(_members(prompts_of(question_set), corpus), out)
 
 
 def _members(questions: tuple[Question, ...], corpus: Corpus | None) -> Iterator[tuple[str, bytes]]:

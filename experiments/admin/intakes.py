@@ -113,7 +113,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def prompts(request: HttpRequest, pk: int) -> HttpResponseBase:
-    from agp_core.questions.prompts import write_prompts
+    from agp_core.questions.prompts import write_checked_prompts
     from experiments.sets.origins import usable_corpus
 
     stored = visible_set(request, pk)
@@ -121,7 +121,7 @@ def prompts(request: HttpRequest, pk: int) -> HttpResponseBase:
         loaded = load_set(stored)
         corpus = usable_corpus(stored, loaded, serving=True)
         return set_download(
-            stored, "-prompts", lambda out: write_prompts(loaded, out, corpus=corpus)
+            stored, "-prompts", lambda out: write_checked_prompts(loaded, out, corpus)
         )
     return redirect(stored)
 

@@ -89,20 +89,24 @@ def test_work_that_needs_a_machines_side_is_refused(work):
         work(dealt())
 
 
+def choices_by(classifier, made):
+    return list(choices_of({"it": classifier}, made)["it"].values())
+
+
 def test_a_classifier_that_cannot_tell_options_apart_is_not_always_right():
     blind = make_classifier("pixel")
     blind.costs = lambda query, examples: np.zeros(len(examples))
-    assert set(choices_of(blind, dealt()).values()) != {1}
+    assert set(choices_by(blind, dealt())) != {1}
     copies = tuple(replace(each, reference=each.machine[1:2]) for each in dealt().questions)
-    chosen = choices_of(make_classifier("pixel"), replace(dealt(), questions=copies))
-    assert set(chosen.values()) == {3}
+    chosen = choices_by(make_classifier("pixel"), replace(dealt(), questions=copies))
+    assert set(chosen) == {3}
 
 
 def test_the_official_runs_give_omniglots_own_baseline(data):
     made = read_set(data / "omniglot" / "all_runs.zip")
     assert len({question.given[0].rpartition("/")[0] for question in made.questions}) == 200
     assert len({question.given[0].partition("/")[0] for question in made.questions}) == 10
-    assert list(choices_of(make_classifier("pixel"), made).values()).count(1) == 76
+    assert choices_by(make_classifier("pixel"), made).count(1) == 76
 
 
 def answers(judges=60, accuracy=0.9):

@@ -17,13 +17,16 @@ class Command(TuringCommand):
         add_set_corpus(parser)
 
     def handle(self, *, name: str, out: Path, **options: Any) -> None:
-        from agp_core.questions.prompts import write_prompts
+        from agp_core.questions.prompts import write_checked_prompts, write_prompts
         from experiments.sets.origins import named_corpus, usable_corpus
 
         stored = find_stored(QuestionSet, name)
         loaded = load_set(stored)
-        corpus = named_corpus(options["corpus"]) or usable_corpus(stored, loaded)
-        write_prompts(loaded, out, corpus=corpus)
+        if corpus := named_corpus(options["corpus"]):
+            write_prompts(loaded, out, corpus=corpus)
+        else:
+            corpus = usable_corpus(stored, loaded)
+            write_checked_prompts(loaded, out, corpus)
         self.stdout.write(f"Wrote {stored.size:,} prompts to {out}")
         if corpus is None and stored.origin.get("corpus"):
             self.stdout.write("The set's corpus is gone or changed, so they hold its references.")
