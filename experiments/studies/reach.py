@@ -8,9 +8,9 @@ import secrets
 from contextlib import suppress
 from http import HTTPStatus
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-import httpx
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
@@ -18,6 +18,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from agp_core.errors import InputError
+
+if TYPE_CHECKING:
+    import httpx
 
 PROOF = "Turing-Proof"
 WAIT_SECONDS = 5
@@ -53,8 +56,10 @@ def proof(request: HttpRequest, key: str) -> HttpResponse:
     return HttpResponse(status=HTTPStatus.NO_CONTENT, headers={PROOF: found})
 
 
-def _fetch_headers(url: str) -> httpx.Response:
+def _fetch_headers(url: str) -> "httpx.Response":
     """Follow no redirect and read no body, since a stranger's site may be what answers."""
+    import httpx  # Every command loads this module, and would start a tenth later.
+
     try:
         with httpx.stream("GET", url, timeout=WAIT_SECONDS) as reply:
             return reply
@@ -66,7 +71,7 @@ def _fetch_headers(url: str) -> httpx.Response:
         ) from error
 
 
-def _cause(reply: httpx.Response) -> str:
+def _cause(reply: "httpx.Response") -> str:
     if PROOF in reply.headers:
         return "Another installation of Visual Turing Test answers there, and would get the judges."
     if reply.headers.get("Location") == str(reply.url):
