@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
+from compileall import compile_dir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import interfaces
 from benchmarks.interfaces import classifying, sets, studies, upkeep
-from benchmarks.interfaces.bench import Bench, Table
+from benchmarks.interfaces.bench import ROOT, Bench, Table
 from benchmarks.interfaces.inputs import write_inputs
 
 
@@ -13,15 +14,15 @@ def main() -> None:
     parser.add_argument("--scales", type=int, nargs="+", choices=range(1, 11), default=[1, 10])
     parser.add_argument("--keep", type=Path, help="leave the sites in this new folder, to profile")
     options, table = parser.parse_args(), Table()
+    for package in "agp_core", "experiments", "turing_site":
+        compile_dir(ROOT / package, quiet=1)  # As installing does, or each start might compile it.
     with TemporaryDirectory() as scratch:
         for scale in options.scales:
             folder = (options.keep or Path(scratch)).resolve() / str(scale)
             with Bench(folder, scale, table) as bench:
                 write_inputs(folder, bench.questions)
-                for part in sets, studies, classifying, upkeep:
+                for part in sets, studies, upkeep, classifying:
                     part.measure(bench)
-                sets.measure_jobs(bench)
-                classifying.measure_try_it(bench)
     print(table)
 
 

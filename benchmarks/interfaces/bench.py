@@ -13,11 +13,17 @@ from typing import Any
 import httpx
 import psutil
 
-from tests.site.installation import Site
+from tests.site.installation import Site, wait_for
 
 ROOT = Path(__file__).parents[2]
 INTERFACES = ("Command", "Page", "Library")
 PASSWORD = "for this benchmark only"
+# Workers would audit every new set in the background of the next measurement.
+NO_AUDITS = """
+    CREATE TRIGGER no_audit_on_{event} AFTER {event} ON experiments_questionset
+    WHEN NEW.audit = '{{}}' AND NEW.name NOT LIKE 'awaited%' BEGIN
+        UPDATE experiments_questionset SET audit = '{{"error": "Not audited."}}' WHERE id = NEW.id;
+    END"""
 
 
 class Table:
@@ -50,6 +56,12 @@ def cpu_seconds() -> float:
     return total
 
 
+def _is_quiet() -> bool:
+    before = cpu_seconds()
+    time.sleep(0.5)
+    return cpu_seconds() - before < 0.15
+
+
 class Bench(Site):
     """In a command's line, `{}` stands for the folder of inputs."""
 
@@ -58,23 +70,20 @@ class Bench(Site):
         self.inputs, self.timing = inputs, table.timing
         self.questions, self.judges = 30 * scale, 20 * scale
         self.env |= {"DJANGO_SUPERUSER_PASSWORD": PASSWORD, "PYTHONPATH": str(ROOT)}
-        self.server: Any = None
         self.browser = self.enter_context(httpx.Client(timeout=180, follow_redirects=True))
 
     def __enter__(self) -> "Bench":
         self.inputs.mkdir(parents=True)
         self.turing("createsuperuser --noinput --username=admin --email=")
-        self.restart()
+        with closing(self._database()) as database:
+            for event in "INSERT", "UPDATE":
+                database.execute(NO_AUDITS.format(event=event))
+        self.server = self.serve(job_workers=2, stdout=subprocess.DEVNULL)
+        self.browser.base_url = self.server.url
+        wait_for(_is_quiet)  # The workers load their numerics as they start.
         self.get("/admin/login/")
         self.post("/admin/login/?next=/admin/", username="admin", password=PASSWORD)
         return self
-
-    def restart(self, job_workers: int = 0) -> None:
-        """Without job workers, no audit runs in the background of another measurement."""
-        if self.server:
-            self.kill(self.server)
-        self.server = self.serve(job_workers=job_workers, stdout=subprocess.DEVNULL)
-        self.browser.base_url = self.server.url
 
     def turing(self, line: str) -> str:
         return self.run(*(word.format(self.inputs) for word in line.split()))
@@ -112,8 +121,11 @@ class Bench(Site):
 
     def value(self, query: str, *values: Any) -> Any:
         """Ask the database itself, since polling a page would take a core from the workers."""
-        with closing(sqlite3.connect(self.folder / "turing.sqlite3", timeout=20)) as database:
+        with closing(self._database()) as database:
             return next((first for first, *_ in database.execute(query, values)), None)
+
+    def _database(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.folder / "turing.sqlite3", timeout=20)
 
     def set_url(self, name: str) -> str:
         pk = self.value("SELECT id FROM experiments_questionset WHERE name = ?", name)

@@ -17,10 +17,6 @@ def measure(bench: Bench) -> None:
         examples = [read(path.read_bytes(), path.name) for path in support]
         classifier.fit(examples, [path.stem for path in support])
         classifier.predict([read(path.read_bytes(), path.name) for path in queries])
-
-
-def measure_try_it(bench: Bench) -> None:
-    """The server's workers must be running, and have nothing else to do."""
     with bench.timing("Try it, until its first pictures", "Page"):
         bench.post("/admin/try/", {"image": bench.inputs / "queries/1.png"}, corpus="corpus")
         wait_for(lambda: bench.value("SELECT 1 FROM experiments_panel WHERE result <> '{}'"))

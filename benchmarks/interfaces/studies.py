@@ -14,6 +14,9 @@ EXPORTS = {
 CREATE = "Create the default study, and open it"
 PLAN = "Write its preregistration"
 RESULTS = "Results, with the ranking and machine judges"
+JUDGE = """
+    SELECT name FROM experiments_judge JOIN experiments_study study ON study.id = study_id
+    WHERE slug = 'main' AND recruiter_id = ?"""
 
 
 def measure(bench: Bench) -> None:
@@ -89,5 +92,5 @@ def payments(bench: Bench) -> None:
     bench.command("Show the ledger", "study main payments")
     bench.page("Show the ledger", f"{url}payments/")
     bench.command("Erase a judge", f"study main erase {0:024x}")
-    name = bench.value("SELECT name FROM experiments_judge WHERE recruiter_id = ?", f"{1:024x}")
+    name = bench.value(JUDGE, f"{1:024x}")
     bench.form("Erase a judge", f"{url}judges/{name}/")
