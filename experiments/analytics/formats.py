@@ -18,7 +18,7 @@ FORMATS = {
     "xlsx": Format("Workbook", "All four tables and a codebook, for Excel.", "results.xlsx", XLSX),
     "bundle": Format(
         "Publication bundle",
-        "Psych-DS data, figures, tables, a methods paragraph, and any R script and stimuli.",
+        "Psych-DS data, figures, tables, a methods section, and any R script and stimuli.",
         "bundle.zip",
         "application/zip",
     ),

@@ -75,7 +75,7 @@ class Study(Owned):
     title = models.CharField(max_length=200, help_text="Judges see it.")
     status = models.CharField(max_length=6, choices=Status, default=Status.DRAFT, editable=False)
     opened_at = models.DateTimeField(null=True, editable=False)
-    # Each one came after a verdict could be read, which the methods paragraph must admit.
+    # Each one came after a verdict could be read, which the methods section must admit.
     reopenings = models.PositiveIntegerField(default=0, editable=False)
     software_version = models.CharField(max_length=32, blank=True, editable=False)
     # Whoever holds this key joins as a preview or a simulated judge.

@@ -98,7 +98,7 @@ class TrialType(ABC):
     key_column = ""
     """The response table holds the first ask's right answer in this column."""
     procedure = ""
-    """The methods paragraph describes a trial in this sentence."""
+    """The methods section describes a trial in this sentence."""
 
     # Optional: which designs and sets it takes
 
@@ -177,7 +177,7 @@ class TrialType(ABC):
     """It says in these words how the right answers are spread."""
 
     def details(self, study: Study) -> Iterable[str]:
-        """Give any further sentences for the methods paragraph and the preregistration."""
+        """Give any further sentences for the methods section and the preregistration."""
         return ()
 
     def columns(self, study: Study) -> dict[str, tuple[Any, str]]:
