@@ -1,8 +1,8 @@
-"""Callers show this one error to users."""
+"""Callers show this one error to users. Its messages share a few phrases."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MOST_LINES = 30
 EXAMPLES = 4
@@ -46,3 +46,9 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> list[str]:
     if name in list(choices):
         return []
     return [f"There is no {kind} called {name!r}. Choose from: {', '.join(choices)}."]
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """Name the first few in a message, and count the rest."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

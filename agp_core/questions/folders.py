@@ -134,7 +134,7 @@ def read_folders(
     redrawn alike. `match` is one of `agp_core.names.MATCHES`. What was done, and what was left
     over, is in the set's `origin["import_notes"]`.
     """
-    seed = new_seed() if seed is None else seed
+    seed = new_seed(seed)
     options = Options(seed=seed, set_size=set_size, questions=questions, look=look, match=match)
     models = machine if isinstance(machine, Mapping) else {MACHINE: machine}
     with dealt_from(human, models, reference, options) as deal:

@@ -5,6 +5,7 @@ from typing import Any
 
 from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.fingerprints import recognised
+from agp_core.errors import first_few
 from agp_core.files.reading import natural
 from agp_core.files.weights import read_weights
 from agp_core.questions.attachments import WEIGHTS, file_setting, shipped_weights
@@ -27,10 +28,9 @@ def warned(origin: dict[str, Any], seen: Iterable[str]) -> dict[str, Any]:
     """Return a model's origin with a warning that covers these alphabets too, if there are any."""
     if not (names := natural({*origin.get(SEEN, ()), *seen})):
         return origin
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     warning = (
         f"Its weights were trained on alphabets that these questions come from: "
-        f"{', '.join(names[:_MOST_NAMED])}{more}. Those questions are no test of one-shot "
+        f"{first_few(names, _MOST_NAMED)}. Those questions are no test of one-shot "
         "learning. For that, generate from other alphabets."
     )
     return origin | {SEEN: names, WARNING: warning}

@@ -16,7 +16,7 @@ from PIL import Image
 from agp_core.drawings import Strokes, stroke_files
 from agp_core.drawings.formats import Item, can_read, holds_many, read_items, stream_items
 from agp_core.drawings.recordings import is_recording
-from agp_core.errors import InputError
+from agp_core.errors import InputError, first_few
 from agp_core.files.animations import open_animation
 from agp_core.files.images import MAX_TOTAL_PIXELS, image_size, is_image
 from agp_core.files.reading import Opener, Source, list_streams, natural, opened, read_whole
@@ -157,10 +157,7 @@ def usual_edge(entries: Iterable[Entry]) -> int | None:
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
-    """Name the first few, and count the rest."""
-    ordered = natural(names)
-    rest = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
-    return ", ".join(ordered[:most]) + rest
+    return first_few(natural(names), most)
 
 
 def _area(entry: Entry) -> int:

@@ -215,9 +215,9 @@ def _is_model_name(name: str) -> bool:
     )
 
 
-def new_seed() -> int:
+def new_seed(chosen: int | None = None) -> int:
     """Sets with one seed share their human sides, so a seed that nobody chose is random."""
-    return secrets.randbelow(10**9)
+    return secrets.randbelow(10**9) if chosen is None else chosen
 
 
 @dataclass(frozen=True)
@@ -251,6 +251,9 @@ class Recipe:
     """Files that a generator gets in place of the settings that name them. Never recorded."""
 
     def __post_init__(self) -> None:
+        """A recipe that was stored as JSON comes back with lists."""
+        if isinstance(self.tasks, list):
+            object.__setattr__(self, "tasks", tuple(self.tasks))
         if isinstance(self.generator, list | tuple):
             names = tuple(self.generator)
             object.__setattr__(self, "generator", names[0] if len(names) == 1 else names)

@@ -74,7 +74,7 @@ class DealForm(forms.Form):
 
         given = self.cleaned_data
         return Options(
-            seed=new_seed() if given["seed"] is None else given["seed"],
+            seed=new_seed(given["seed"]),
             set_size=given["set_size"],
             questions=given["questions"],
             look=given["look"] or None,

@@ -9,6 +9,7 @@ from django.contrib.admin.views.main import ChangeList
 from django.db import connection
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern
 
 from experiments.admin.pages import page
@@ -95,6 +96,10 @@ class OwnedAdmin(admin.ModelAdmin):
         """Write only what was edited: workers and judges change the other columns meanwhile."""
         columns = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=columns & set(form.changed_data) | set(getattr(form, "derived", [])))
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
+        has_page = hasattr(obj, "get_absolute_url")
+        return redirect(obj) if has_page else super().response_post_save_change(request, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
         """Say in a line what goes, where Django would list every picture and trial."""

@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db import IntegrityError
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 
 from agp_core.errors import InputError
@@ -39,6 +39,14 @@ def visible_study(request: HttpRequest, pk: int, *, results: str | None = None) 
 def study_page(request: HttpRequest, study: Study, tab: str, **context: Any) -> HttpResponse:
     context |= {"study": study, "trial_type": type_of(study), "tab": tab}
     return page(request, f"admin/study/{tab}.html", study.title, **context)
+
+
+def form_page(request: HttpRequest, form: Any, title: str, *, lead: str, go: str) -> HttpResponse:
+    """Show a form until it is valid, and then go to whatever its `start` makes."""
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(form.start())
+    return page(request, "admin/form.html", title, form=form, lead=lead, go=go)
 
 
 def file_download(name: str, write: Writer) -> FileResponse:

@@ -32,7 +32,7 @@ def _is_last_superuser(user: User) -> bool:
 
 def _studies_of(pk: int | None) -> set[Study]:
     """Find the studies whose links a researcher can read."""
-    user = User.objects.filter(pk=pk, is_active=True).first()
+    user = User.objects.filter(pk=pk or 0, is_active=True).first()
     return set(Study.objects.visible_to(user)) if user else set()
 
 

@@ -138,7 +138,7 @@ class GenerateForm(GeneratorOptions):
 
         given, corpus = self.cleaned_data, self.cleaned_data["corpus"]
         recipe = Recipe(
-            seed=new_seed() if given["seed"] is None else given["seed"],
+            seed=new_seed(given["seed"]),
             generator=tuple(given["generator"]),
             settings=self.settings_of(given["generator"]),
             tasks=tuple(given["tasks"]),
@@ -171,7 +171,7 @@ class MatchingForm(forms.Form):
         from experiments.sets.corpora import load_corpus
 
         given, corpus = self.cleaned_data, self.cleaned_data["corpus"]
-        seed = new_seed() if given["seed"] is None else given["seed"]
+        seed = new_seed(given["seed"])
         recipe = MatchingRecipe(seed=seed, questions=given["questions"], ways=given["ways"])
         check_matching(load_corpus(corpus.pk) if isinstance(corpus, Corpus) else None, recipe)
         return start_dealing(given["name"], corpus, recipe, self.user)

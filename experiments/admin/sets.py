@@ -22,9 +22,9 @@ from agp_core.questions.values import OTHERS
 from experiments.admin import intakes
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import (
+    form_page,
     page,
     refusals_as_messages,
-    refusals_on,
     researcher,
     set_download,
     visible_set,
@@ -45,23 +45,17 @@ SHEET_BYTES = 8_000_000
 
 def generate(request: HttpRequest) -> HttpResponse:
     form = GenerateForm(request.POST or None, user=researcher(request))
-    if form.is_valid():
-        with refusals_on(form):
-            return redirect(form.start())
     lead = "The model sees only the references. Both sides are then drawn by one renderer."
-    return page(request, "admin/form.html", "Generate a set", form=form, lead=lead, go="Generate")
+    return form_page(request, form, "Generate a set", lead=lead, go="Generate")
 
 
 def deal(request: HttpRequest) -> HttpResponse:
     form = MatchingForm(request.POST or None, user=researcher(request))
-    if form.is_valid():
-        with refusals_on(form):
-            return redirect(form.start())
     lead = (
         "Judges see one drawing, and pick its character among others. For Omniglot's official "
         "runs, choose “Upload a set” instead, and give it all_runs.zip."
     )
-    return page(request, "admin/form.html", "Matching questions", form=form, lead=lead, go="Deal")
+    return form_page(request, form, "Matching questions", lead=lead, go="Deal")
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -211,9 +205,6 @@ class QuestionSetAdmin(OwnedAdmin):
         # Exports of a study that has opened must go on naming its conditions as they did.
         named = ["name"] if obj and _studies_using(obj).exclude(opened_at=None).exists() else []
         return super().get_readonly_fields(request, obj) + named
-
-    def response_post_save_change(self, request: HttpRequest, obj: QuestionSet) -> Any:
-        return redirect(obj)
 
     def what_goes(self, obj: QuestionSet) -> str:
         return f"The set “{obj}” and all its pictures."

@@ -84,9 +84,6 @@ class StudyAdmin(OwnedAdmin):
         if lifecycle.settle_edit(form.instance, form.cleaned_data["chosen_sets"], changed):
             messages.info(request, "Previews and rehearsals of the earlier design were discarded.")
 
-    def response_post_save_change(self, request: HttpRequest, obj: Study) -> Any:
-        return redirect(obj)
-
     def delete_model(self, request: HttpRequest, obj: Study) -> None:
         tally.delete_runs(obj, obj.judges.all())
         obj.delete()

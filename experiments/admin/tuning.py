@@ -52,7 +52,7 @@ class TuneForm(GeneratorOptions):
         given = self.cleaned_data
         ranges = [read_range(line) for line in given["ranges"].splitlines() if line.strip()]
         recipe = Recipe(
-            seed=new_seed() if given["seed"] is None else given["seed"],
+            seed=new_seed(given["seed"]),
             generator=given["generator"],
             settings=self.settings_of([given["generator"]]),
             tasks=(given["task"],),

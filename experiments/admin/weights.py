@@ -14,7 +14,7 @@ from django.urls import path
 from django.utils.text import slugify
 
 from experiments.admin.owned import OwnedAdmin
-from experiments.admin.pages import page, refusals_on, researcher
+from experiments.admin.pages import form_page, page, researcher
 from experiments.admin.set_forms import CorpusField
 from experiments.models import Weights
 from experiments.sets import training
@@ -53,7 +53,7 @@ class TrainForm(forms.Form):
             raise forms.ValidationError('Give names with plain values, such as {"epochs": 10}.')
         return options
 
-    def save(self) -> Weights:
+    def start(self) -> Weights:
         return training.start_training(**self.cleaned_data, owner=self.user)
 
 
@@ -65,7 +65,7 @@ class UploadForm(forms.Form):
         super().__init__(*args)
         self.user = user
 
-    def save(self) -> Weights:
+    def start(self) -> Weights:
         from agp_core.files.reading import read_whole
 
         file = self.cleaned_data["file"]
@@ -79,22 +79,13 @@ def train(request: HttpRequest) -> HttpResponse:
         "meanwhile. You need it only for handwriting of your own, or for a trained baseline."
     )
     form = TrainForm(request.POST or None, user=researcher(request))
-    return _form_page(request, form, "Train a model", lead=lead, go="Train")
+    return form_page(request, form, "Train a model", lead=lead, go="Train")
 
 
 def upload(request: HttpRequest) -> HttpResponse:
     lead = "A weights file holds numbers and the record of their training, and no code."
     form = UploadForm(request.POST or None, request.FILES or None, user=researcher(request))
-    return _form_page(request, form, "Upload weights", lead=lead, go="Upload")
-
-
-def _form_page(
-    request: HttpRequest, form: TrainForm | UploadForm, title: str, **words: str
-) -> HttpResponse:
-    if form.is_valid():
-        with refusals_on(form):
-            return redirect(form.save())
-    return page(request, "admin/form.html", title, form=form, **words)
+    return form_page(request, form, "Upload weights", lead=lead, go="Upload")
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -127,9 +118,6 @@ class WeightsAdmin(OwnedAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("admin:weights_train")
-
-    def response_post_save_change(self, request: HttpRequest, obj: Weights) -> Any:
-        return redirect(obj)
 
     def what_goes(self, obj: Weights) -> str:
         if obj.status == Weights.Status.TRAINING:

@@ -50,8 +50,7 @@ def _question(stored: QuestionSet, position: int) -> tuple[Question, dict[str, s
     corpus = corpus_for_job(stored.corpus_id, stored.origin["corpus"])
     if stored.is_matching:
         return next(matching_questions(corpus, MatchingRecipe(**stored.recipe), [position])), {}
-    recipe = Recipe(**stored.recipe | {"tasks": tuple(stored.recipe["tasks"])})
-    recipe = recipe.with_models(attach)
+    recipe = Recipe(**stored.recipe).with_models(attach)
     question = make_question(corpus, recipe, position)
     seen = {name: seen_alphabets(each, corpus, [question]) for name, each in recipe.models.items()}
     return question, {name: alphabets for name, alphabets in seen.items() if alphabets}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agp_core.errors import InputError
+from agp_core.errors import InputError, first_few
 from agp_core.questions.origins import NOTES
 from experiments.models import Picture, QuestionSet, Study, Trial
 from experiments.sets.collected.drawings import accepted, drawings_of, look_of
@@ -90,10 +90,9 @@ def shortfall(supplies: Sequence[Supply]) -> str:
     short = [f"{it.name} ({len(it.trials)} of {it.needed})" for it in supplies if not it.enough]
     if not short:
         return ""
-    more = f" and {len(short) - MOST_NAMED:,} more" * (len(short) > MOST_NAMED)
     return (
         f"Too few accepted drawings leave out {len(short):,} of {len(supplies):,} prompts: "
-        f"{', '.join(short[:MOST_NAMED])}{more}."
+        f"{first_few(short, MOST_NAMED)}."
     )
 
 

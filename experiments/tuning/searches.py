@@ -91,7 +91,7 @@ def _advance(search: Search) -> dict[str, Any]:
         raise InputError("The corpus was deleted before the search had ended.")
     tuner = Tuner(
         corpus_for_job(search.corpus_id, search.corpus_name, "training"),
-        Recipe(**search.recipe | {"tasks": tuple(search.recipe["tasks"])}).with_models(attach),
+        Recipe(**search.recipe).with_models(attach),
         [Range(**each) for each in search.ranges],
         budget=search.budget,
     )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom, kstwo, rankdata
 
+from agp_core.errors import first_few
 from agp_core.questions.audit.examination import Examined
 from agp_core.questions.audit.finishes import FINISHES, OTHER_FINISHES
 from agp_core.questions.audit.report import Kind, Leak
@@ -78,7 +79,7 @@ def _duplicates(questions: list[Examined]) -> Leak | None:
     names = [q.question.name for q in questions if _repeats_an_image(q)]
     if not names:
         return None
-    listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    listed = first_few(names)
     return Leak("duplicates", f"The same image is shown twice within a question: {listed}.")
 
 

@@ -48,7 +48,7 @@ class Command(TuringCommand):
             name, owner = check_name(QuestionSet, name), find_owner(options["owner"])
         elif out.is_dir() or not out.parent.is_dir():
             raise InputError(f"{out}: --out must name a file in a folder that exists.")
-        seed = new_seed() if options["seed"] is None else options["seed"]
+        seed = new_seed(options["seed"])
         made = (_dealt if MATCHING in (options["task"] or ()) else _generated)(seed, options)
         if out is None:
             store_set(made, name, owner, corpus_path=path_of(options["corpus"]))

@@ -65,7 +65,7 @@ def _tune(options: dict[str, Any]) -> "Tuning":
 
     ranges, budget = [read_range(text) for text in options["setting"]], options["budget"]
     recipe = Recipe(
-        seed=new_seed() if options["seed"] is None else options["seed"],
+        seed=new_seed(options["seed"]),
         tasks=(options["task"],),
         settings=options["options"],
         **{key: options[key] for key in ("generator", "questions", "set_size", "look")},
