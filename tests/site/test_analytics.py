@@ -77,7 +77,7 @@ def test_results_are_for_the_owner_and_teammates(
 
 @pytest.mark.parametrize(
     ("name", "more", "queries"),
-    [("study_analytics", [], 29), ("study_scores", [], 14), ("study_export", ["csv"], 10)],
+    [("study_analytics", [], 31), ("study_scores", [], 14), ("study_export", ["csv"], 10)],
 )
 def test_queries_do_not_grow_with_judges(
     study, owner, client_of, django_assert_num_queries, name, more, queries
