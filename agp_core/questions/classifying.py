@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from agp_core.questions.origins import (
     recorded_digests,
     recorded_seen,
 )
+from agp_core.questions.parallel import in_workers, workers_for
 from agp_core.questions.values import Question, QuestionSet
 
 
@@ -94,18 +96,30 @@ def choices_of(
     alike: dict[tuple[bytes, ...], list[Question]] = defaultdict(list)
     for question in question_set.questions:
         alike[tuple(sorted(question.human + question.machine))].append(question)
+    groups = list(alike.items()) if classifiers else []
+    pictures = sum(len(options) + len(questions) for options, questions in groups)
     choices: dict[str, dict[str, int]] = {name: {} for name in classifiers}
     done = 0
-    for options, questions in alike.items() if classifiers else ():
-        examples = [read_drawing(png, f"An option of {questions[0].name}") for png in options]
-        for classifier in classifiers.values():
-            classifier.fit(examples, range(len(options)))
-        for question in questions:
-            query = read_drawing(question.reference[0], question.name)
-            for name, classifier in classifiers.items():
-                chosen = options[classifier.predict([query])[0]]
-                choices[name][question.name] = 1 + (question.human + question.machine).index(chosen)
-            done += 1
-            if progress:
-                progress(done, len(question_set.questions))
+    for answers in in_workers(partial(_choose, classifiers), groups, workers_for(pictures)):
+        for (name, question), choice in answers.items():
+            choices[name][question] = choice
+        done += len(answers) // len(classifiers)
+        if progress:
+            progress(done, len(question_set.questions))
     return choices
+
+
+def _choose(
+    classifiers: Mapping[str, OneShotClassifier], group: tuple[tuple[bytes, ...], list[Question]]
+) -> dict[tuple[str, str], int]:
+    """Answer questions that share their options, by the classifier's name and the question's."""
+    options, questions = group
+    examples = [read_drawing(png, f"An option of {questions[0].name}") for png in options]
+    queries = [read_drawing(question.reference[0], question.name) for question in questions]
+    return {
+        (name, question.name): 1 + (question.human + question.machine).index(options[chosen])
+        for name, classifier in classifiers.items()
+        for question, chosen in zip(
+            questions, classifier.fit(examples, range(len(options))).predict(queries), strict=True
+        )
+    }

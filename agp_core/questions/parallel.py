@@ -14,6 +14,8 @@ from agp_core.questions.values import Question
 
 _WORKER_START_SECONDS = 3
 """About what a new process takes to import the numerical libraries."""
+_PICTURES_PER_WORKER = 800
+"""With fewer to measure, a new process takes longer to start than it saves."""
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,6 +62,11 @@ def _fastest(make: Callable[[T], Question], orders: Iterator[T], left: int) -> I
         yield question
         if saving > _WORKER_START_SECONDS:
             yield from in_workers(make, orders, workers)
+
+
+def workers_for(pictures: int) -> int:
+    """Return how many processes should measure or classify this many pictures."""
+    return max(1, min(joblib.cpu_count(), pictures // _PICTURES_PER_WORKER))
 
 
 def in_workers(make: Callable[[T], R], orders: Iterable[T], workers: int) -> Iterator[R]:

@@ -13,6 +13,7 @@ from agp_core.classifiers import make_classifier
 from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.sources import open_corpus
 from agp_core.errors import InputError
+from agp_core.questions import classifying
 from agp_core.questions.adding import add_generator
 from agp_core.questions.archive import read_set, write_set
 from agp_core.questions.audit import audit_set
@@ -100,6 +101,13 @@ def test_a_classifier_that_cannot_tell_options_apart_is_not_always_right():
     copies = tuple(replace(each, reference=each.machine[1:2]) for each in dealt().questions)
     chosen = choices_by(make_classifier("pixel"), replace(dealt(), questions=copies))
     assert set(chosen) == {3}
+
+
+def test_worker_processes_choose_as_this_process_does(monkeypatch):
+    classifiers = {name: make_classifier(name) for name in ("pixel", "elastic")}
+    here = choices_of(classifiers, dealt())
+    monkeypatch.setattr(classifying, "workers_for", lambda pictures: 2)
+    assert choices_of(classifiers, dealt()) == here
 
 
 def test_the_official_runs_give_omniglots_own_baseline(data):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -16,11 +15,8 @@ from agp_core.questions.audit.kinds import kind_of_set
 from agp_core.questions.audit.leaks import find_leaks
 from agp_core.questions.audit.report import Audit, Kind, ModelAudit, TaskAudit
 from agp_core.questions.given import is_hidden, prompts_of
-from agp_core.questions.parallel import in_workers
-from agp_core.questions.values import Question, QuestionSet, refuse_matching
-
-_PICTURES_PER_WORKER = 800
-"""With fewer, a new process takes longer to start than it saves."""
+from agp_core.questions.parallel import in_workers, workers_for
+from agp_core.questions.values import QuestionSet, refuse_matching
 
 
 def audit_set(
@@ -47,7 +43,8 @@ def audit_set(
     models: dict[str, ModelAudit] = {}
     with threadpool_limits(1):
         orders = _orders(question_set, kind, corpus)
-        results = in_workers(examine, orders, workers or _workers_for(questions))
+        pictures = sum(len(question.pictures) for question in questions)
+        results = in_workers(examine, orders, workers or workers_for(pictures))
         for done, (digests, human, sides) in enumerate(results):
             for name, side in sides.items():
                 examined[name].append(Examined(questions[done], digests, human, side))
@@ -64,11 +61,6 @@ def _kind(question_set: QuestionSet) -> Kind:
     if question_set.origin.get("look") in tuple(LOOKS):
         return "line drawings"
     return kind_of_set([png for question in question_set.questions for png in question.human])
-
-
-def _workers_for(questions: tuple[Question, ...]) -> int:
-    pictures = sum(len(question.pictures) for question in questions)
-    return max(1, min(joblib.cpu_count(), pictures // _PICTURES_PER_WORKER))
 
 
 def _orders(question_set: QuestionSet, kind: Kind, corpus: Corpus | None) -> Iterator[Order]:
