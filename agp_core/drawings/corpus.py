@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from io import SEEK_END, BytesIO
-from itertools import chain
 from pathlib import Path
 from posixpath import splitext
 from typing import BinaryIO
@@ -31,6 +30,7 @@ from agp_core.files.reading import (
     zip_stem,
 )
 from agp_core.files.writing import write_zip
+from agp_core.names import Progress
 
 _LAYOUT = "alphabet/character/drawing.png"
 
@@ -122,7 +122,7 @@ def read_corpus(source: Source, *, name: str | None = None) -> Corpus:
     return FileCorpus(name or zip_stem(label), _by_key(drawings, label), recordings)
 
 
-def pack_corpus(corpus: Corpus) -> bytes:
+def pack_corpus(corpus: Corpus, *, progress: Progress | None = None) -> bytes:
     """Check every drawing, and return a small zip that `read_corpus` opens to the same ones."""
 
     def pack(key: str) -> Iterable[tuple[str, bytes]]:
@@ -131,9 +131,13 @@ def pack_corpus(corpus: Corpus) -> bytes:
             files[stroke_files.beside(key)] = stroke_files.write_strokes(strokes)
         return files.items()
 
-    largest = survey(corpus.files, corpus.name)
+    largest, total = survey(corpus.files, corpus.name), len(corpus)
+    packed: dict[str, bytes] = {}
     # Pictures whose names differ only in their suffix share one file of strokes.
-    packed = dict(chain.from_iterable(map_images(pack, corpus, largest)))
+    for done, files in enumerate(map_images(pack, corpus, largest), start=1):
+        packed.update(files)
+        if progress:
+            progress(done, total)
     if len(packed) > MAX_FILES:
         raise InputError(f"{corpus.name}: over the limit of {MAX_FILES:,} pictures and recordings.")
     out = BytesIO()

@@ -22,7 +22,9 @@ def measure(bench: Bench) -> None:
     own_pictures(bench)
     bench.command(IMPORT_CORPUS, "import_corpus {}/corpus.zip")
     corpus = {"file": bench.inputs / "corpus.zip"}
-    bench.form(IMPORT_CORPUS, "/admin/experiments/corpus/add/", corpus, name="uploaded")
+    with bench.timing(IMPORT_CORPUS, "Page"):
+        bench.post("/admin/experiments/corpus/add/", corpus, name="uploaded")
+        wait_for_intakes(bench)
     bench.turing(f"import_corpus {CORPUS} --name evaluation")
     generating(bench)
     moving(bench)
@@ -41,7 +43,7 @@ def own_pictures(bench: Bench) -> None:
     bench.command(ADD_MODEL, "add_model sent third {}/answers")
     with bench.timing(ADD_MODEL, "Page"):
         bench.post(f"{bench.set_url('sent')}models/add/", {"file": answers}, name="fourth")
-        wait_for(lambda: not bench.value("SELECT 1 FROM experiments_intake WHERE status <> 'done'"))
+        wait_for_intakes(bench)
     bench.page("Show a set", bench.set_url("sent"))
 
 
@@ -103,6 +105,10 @@ def for_other_protocols(bench: Bench) -> None:
         "Make 10 or 100 questions for films, of recorded strokes",
         f"generate {films} --questions {third} --name pens",
     )
+
+
+def wait_for_intakes(bench: Bench) -> None:
+    wait_for(lambda: not bench.value("SELECT 1 FROM experiments_intake WHERE status <> 'done'"))
 
 
 def wait_for_set(bench: Bench, name: str, state: str) -> None:

@@ -25,8 +25,9 @@ def measure(bench: Bench) -> None:
     rehearsal = f"rehearse main --url {bench.server.url} --judges {bench.judges}"
     bench.command("Rehearse it", rehearsal)
     machine_judge(bench)
-    for protocol, name in (OTHERS | {"drawing": "generated"}).items():
-        options = f"--set {name} --protocol {protocol} --recruiter prolific"
+    (bench.inputs / "drawing.toml").write_text("trials_per_judge = 10")
+    for protocol, given in (OTHERS | {"drawing": "generated --design {}/drawing.toml"}).items():
+        options = f"--protocol {protocol} --recruiter prolific --set {given}"
         bench.turing(f"create_study {protocol} {options} --open")
     bench.python(f"from benchmarks.interfaces import judges; judges.add_judges({bench.judges})")
     results(bench)

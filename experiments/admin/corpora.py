@@ -4,14 +4,18 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from experiments.admin.intakes import visible_intakes
 from experiments.admin.owned import OwnedAdmin
 from experiments.admin.pages import page, refusals_on, researcher
-from experiments.models import Corpus
+from experiments.intake import jobs
+from experiments.intake.files import Upload
+from experiments.intake.new_corpora import receive_corpus
+from experiments.models import Corpus, Intake
 
 
 class CorpusForm(forms.Form):
@@ -36,22 +40,22 @@ class CorpusAdmin(OwnedAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
         return super().get_queryset(request).defer("archive")
 
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        from agp_core.drawings.corpus import read_corpus
-        from experiments.sets.corpora import check_corpus_name, store_corpus
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        unfinished = visible_intakes(request).filter(status__in=Intake.UNFINISHED)
+        coming = unfinished.filter(kind=Intake.Kind.CORPUS)
+        return super().changelist_view(request, {"coming": coming})
 
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = CorpusForm(request.POST or None, request.FILES or None)
         if form.is_valid():
             with refusals_on(form):
                 file = form.cleaned_data["file"]
                 typed, user = form.cleaned_data["name"], researcher(request)
-                name, deliberate = typed or PurePath(file.name).stem, typed and user.is_superuser
-                check_corpus_name(name, may_replace_built_in=deliberate)  # Reading may be slow.
-                corpus = read_corpus(file, name=file.name)
-                stored = store_corpus(corpus, name, user, may_replace_built_in=deliberate)
-                done = f"Imported “{stored}”: {stored.drawings:,} drawings. {corpus.note}"
-                messages.success(request, done.strip())
-                return redirect("admin:experiments_corpus_changelist")
+                name = typed or PurePath(file.name).stem
+                deliberate = bool(typed) and user.is_superuser
+                intake = receive_corpus(Upload(file.name, file), name, user, deliberate=deliberate)
+                jobs.start(intake)
+                return redirect(intake)
         lead = (
             "A corpus is the handwriting that sets are generated from. The sample digits and "
             "Omniglot are built in, so import one only to use your own."

@@ -74,6 +74,9 @@ def folders(request: HttpRequest) -> HttpResponse:
 
 def intake_page(request: HttpRequest, pk: int) -> HttpResponse:
     intake = get_object_or_404(visible_intakes(request), pk=pk)
+    if intake.kind == Intake.Kind.CORPUS and intake.status == Status.DONE:
+        messages.success(request, intake.options["outcome"])
+        return redirect("admin:experiments_corpus_changelist")
     if intake.kind in Intake.MODEL_KINDS or intake.status == Status.DONE:
         stored = intake.question_set if intake.kind in Intake.MODEL_KINDS else intake.made
         if stored is None:
@@ -109,7 +112,8 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(intake.question_set)
     if intake.status != Status.DISCARDED:
         return redirect(intake)
-    return redirect("admin:experiments_questionset_changelist")
+    listed = "corpus" if intake.kind == Intake.Kind.CORPUS else "questionset"
+    return redirect(f"admin:experiments_{listed}_changelist")
 
 
 def prompts(request: HttpRequest, pk: int) -> HttpResponseBase:

@@ -195,7 +195,7 @@ class QuestionSetAdmin(OwnedAdmin):
         return super().get_queryset(request).prefetch_related("sources")
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        coming = _unfinished(request).exclude(kind__in=Intake.MODEL_KINDS)
+        coming = _unfinished(request).exclude(kind__in=[*Intake.MODEL_KINDS, Intake.Kind.CORPUS])
         return super().changelist_view(request, {"coming": coming})
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

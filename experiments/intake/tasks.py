@@ -6,7 +6,7 @@ from django.db import IntegrityError
 from django_tasks import task
 
 from agp_core.errors import InputError
-from experiments.intake import further_models, new_sets
+from experiments.intake import further_models, new_corpora, new_sets
 from experiments.intake.status import Status, Stopped, move
 from experiments.models import Intake
 
@@ -15,6 +15,7 @@ _WHOLE: dict[str, Callable[[Intake], None]] = {
     Intake.Kind.REDRAW: new_sets.make_redrawn,
     Intake.Kind.ANSWERS: further_models.add_whole,
     Intake.Kind.GENERATOR: further_models.add_whole,
+    Intake.Kind.CORPUS: new_corpora.make_corpus,
 }
 
 

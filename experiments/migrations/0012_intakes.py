@@ -53,6 +53,7 @@ class Migration(migrations.Migration):
                             ("redraw", "Redraw"),
                             ("answers", "Answers"),
                             ("generator", "Generator"),
+                            ("corpus", "Corpus"),
                         ],
                         max_length=12,
                     ),

@@ -1,4 +1,4 @@
-"""Pictures on their way in: a new set, or one more model of a set."""
+"""Pictures on their way in: a new set, one more model of a set, or a corpus."""
 
 from django.conf import settings
 from django.db import models
@@ -17,6 +17,7 @@ class Intake(models.Model):
         REDRAW = "redraw"
         ANSWERS = "answers"
         GENERATOR = "generator"
+        CORPUS = "corpus"
 
     class Status(models.TextChoices):
         # A request or a command is at work on it, and no worker may touch it.
@@ -33,7 +34,7 @@ class Intake(models.Model):
 
     kind = models.CharField(max_length=12, choices=Kind)
     status = models.CharField(max_length=12, choices=Status, default=Status.HELD)
-    # The name that the new set or model will have.
+    # The name that the new set, model or corpus will have.
     name = models.CharField(max_length=100)
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"

@@ -1,12 +1,13 @@
 """Corpora: those stored in the database, and finding any by name."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from agp_core.drawings.corpus import Corpus, pack_corpus, read_corpus
 from agp_core.drawings.omniglot import alphabets_for
@@ -30,17 +31,29 @@ def check_corpus_name(name: str, *, may_replace_built_in: bool = False) -> str:
 
 
 def store_corpus(
-    corpus: Corpus, name: str, owner: User | None = None, *, may_replace_built_in: bool = False
+    corpus: Corpus,
+    name: str,
+    owner: User | None = None,
+    *,
+    may_replace_built_in: bool = False,
+    progress: Progress | None = None,
+    then: Callable[[models.Corpus], None] | None = None,
 ) -> models.Corpus:
+    """`then` runs in the transaction that stores it, and undoes that by raising."""
     name = check_corpus_name(name, may_replace_built_in=may_replace_built_in)
-    return models.Corpus.objects.create(
-        name=name,
-        owner=owner,
-        archive=pack_corpus(corpus),
-        alphabets=len(corpus.alphabets),
-        characters=sum(map(len, corpus.alphabets.values())),
-        drawings=len(corpus),
-    )
+    archive = pack_corpus(corpus, progress=progress)
+    with transaction.atomic():
+        stored = models.Corpus.objects.create(
+            name=name,
+            owner=owner,
+            archive=archive,
+            alphabets=len(corpus.alphabets),
+            characters=sum(map(len, corpus.alphabets.values())),
+            drawings=len(corpus),
+        )
+        if then:
+            then(stored)
+    return stored
 
 
 def load_corpus(pk: int, purpose: Purpose = "questions") -> Corpus:

@@ -24,9 +24,9 @@ class Command(TuringCommand):
         with progress_bar("B") as progress:
             corpus = open_unstored(source, progress, purpose="lookup")
         prepare_database()
-        stored = store_corpus(
-            corpus, name or corpus.name, find_owner(owner), may_replace_built_in=True
-        )
+        name, user = name or corpus.name, find_owner(owner)
+        with progress_bar("drawing") as progress:
+            stored = store_corpus(corpus, name, user, may_replace_built_in=True, progress=progress)
         self.stdout.write(
             f"Stored the corpus “{stored}”: {stored.drawings:,} drawings of "
             f"{stored.characters:,} characters in {stored.alphabets:,} alphabets."
