@@ -33,7 +33,7 @@ def test_a_damaged_file_is_refused_by_line_and_nothing_is_stored(client_of, owne
 
 
 @pytest.fixture
-def send_large(client_of, owner, monkeypatch):
+def send_large(client_of, owner, monkeypatch, transactional_db):
     monkeypatch.setattr(new_corpora, "BYTES_WITHOUT_WORKER", 10)
     client = client_of(owner)
     return lambda data: (
