@@ -10,7 +10,6 @@ from django.core.files import File
 from experiments.intake import files
 from experiments.intake.status import Status, carry_on, held, reporting
 from experiments.models import Corpus, Intake
-from experiments.sets.corpora import check_corpus_name, store_corpus
 
 BYTES_WITHOUT_WORKER = 500_000
 """This is about a thousand of Omniglot's drawings, or half a second's work."""
@@ -18,6 +17,8 @@ BYTES_WITHOUT_WORKER = 500_000
 
 def receive_corpus(upload: files.Upload, name: str, user: User, *, deliberate: bool) -> Intake:
     """Return a running intake that keeps the file, or for a small file one that is done."""
+    from experiments.sets.corpora import check_corpus_name
+
     name = check_corpus_name(name, may_replace_built_in=deliberate)
     options = {"may_replace_built_in": deliberate}
     with held(kind=Intake.Kind.CORPUS, name=name, owner=user, options=options) as intake:
@@ -36,6 +37,7 @@ def make_corpus(intake: Intake) -> None:
 
 def _store(intake: Intake, upload: files.Upload) -> None:
     from agp_core.drawings.corpus import read_corpus
+    from experiments.sets.corpora import store_corpus
 
     upload.file.seek(0)
     named = cast(BinaryIO, File(upload.file, upload.name))  # Its suffix says what kind it is.
