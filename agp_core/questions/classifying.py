@@ -101,8 +101,8 @@ def choices_of(
     choices: dict[str, dict[str, int]] = {name: {} for name in classifiers}
     done = 0
     for answers in in_workers(partial(_choose, classifiers), groups, workers_for(pictures)):
-        for (name, question), choice in answers.items():
-            choices[name][question] = choice
+        for (name, asked), choice in answers.items():
+            choices[name][asked] = choice
         done += len(answers) // len(classifiers)
         if progress:
             progress(done, len(question_set.questions))
