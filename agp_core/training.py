@@ -8,7 +8,6 @@ import inspect
 import json
 import math
 import shlex
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.fingerprints import fingerprint
 from agp_core.errors import InputError, unknown
 from agp_core.files.reading import digest_of
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.files.weights import Weights, read_weights
 from agp_core.names import Progress
 from agp_core.registry import Method, Registry
@@ -28,7 +28,6 @@ _BUILT_IN: dict[str, Method] = {
     "siamese": Method("agp_core.classifiers.siamese:train", "A baseline classifier, by pairs"),
 }
 TRAINERS = Registry("model to train", _BUILT_IN)
-_SHIPPED = {"agp-vae": "agp/learned", "elastic": "agp/elastic"}
 _BASELINE_SHAPES = {"convnet": "a1222ed97105", "siamese": "5306f5b6beb2"}
 """These ship no weights, and only torch could build them, so `_shapes` of each is noted here."""
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -64,9 +63,8 @@ def check_fit(weights: Weights, name: str) -> None:
     """Refuse weights that no model of this release can load, without importing any model."""
     if problems := unknown(TRAINERS.kind, weights.model, TRAINERS.methods()):
         raise InputError(*problems)
-    if folder := _SHIPPED.get(weights.model):
-        shipped = files("agp_core") / folder / "weights.safetensors"
-        expected = _shapes(read_weights(shipped.read_bytes()))
+    if shipped := SHIPPED_WEIGHTS.get(weights.model):
+        expected = _shapes(read_weights(shipped))
     else:
         expected = _BASELINE_SHAPES[weights.model]
     if _shapes(weights) != expected:

@@ -3,18 +3,16 @@
 import re
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from agp_core.errors import InputError
 from agp_core.files.reading import digest_of, read_file
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.questions.values import Model
 
 WEIGHTS, LIBRARY = "weights", "library"
 FILE_SETTINGS = {"agp-vae": WEIGHTS, "bpl": LIBRARY}
 """Each of these generators has one setting that names a file."""
-SHIPPED = {"agp-vae": "agp_core.agp.learned"}
-"""These generators come with a `weights.safetensors`, in these packages."""
 
 
 def file_setting(model: Model) -> str | None:
@@ -38,8 +36,7 @@ def shipped_digest(generator: str) -> str | None:
 
 @cache
 def shipped_weights(generator: str) -> bytes:
-    package = SHIPPED.get(generator)
-    return (files(package) / "weights.safetensors").read_bytes() if package else b""
+    return SHIPPED_WEIGHTS[generator].read_bytes() if generator in SHIPPED_WEIGHTS else b""
 
 
 def with_file(model: Model, data: bytes | None) -> Model:

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS
 from agp_core.classifiers import TAKE_WEIGHTS, make_classifier
 from agp_core.classifiers.base import OneShotClassifier
 from agp_core.drawings.fingerprints import any_recognised
 from agp_core.drawings.ink import read_drawing
 from agp_core.files.reading import digest_of, read_file
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.files.weights import read_weights
 from agp_core.names import QUICK_CLASSIFIERS, Progress
 from agp_core.questions.matching import pictures_digest
@@ -54,7 +54,7 @@ def with_choices(
 def fingerprints_of(method: str, classifier: OneShotClassifier) -> dict[str, str]:
     """Return the fingerprints of the alphabets that a classifier was trained on, if any."""
     given = getattr(classifier, "weights", None) if method in TAKE_WEIGHTS else None
-    weights = given or (SHIPPED_WEIGHTS if method == "elastic" else None)
+    weights = given or SHIPPED_WEIGHTS.get(method)
     return read_weights(weights).record.get("fingerprints", {}) if weights else {}
 
 

@@ -7,9 +7,10 @@ from django import forms
 from django.contrib.auth.models import User
 
 from agp_core.errors import InputError
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.generators import GENERATORS
 from agp_core.names import LOOKS, MAX_SET_SIZE, MAX_WAYS, TASKS
-from agp_core.questions.attachments import SHIPPED, WEIGHTS
+from agp_core.questions.attachments import WEIGHTS
 from agp_core.questions.values import MatchingRecipe, Recipe, new_seed
 from agp_core.registry import Method
 from experiments.models import Corpus, QuestionSet, Weights
@@ -74,7 +75,9 @@ class GeneratorOptions(forms.Form):
         # A stale form must not fall back on the shipped weights once the chosen ones are gone.
         always = bool(self.data.get(self.add_prefix(WEIGHTS)))
         self.methods = {
-            name: _with_weights(name, method, user, always=always) if name in SHIPPED else method
+            name: _with_weights(name, method, user, always=always)
+            if name in SHIPPED_WEIGHTS
+            else method
             for name, method in GENERATORS.methods().items()
         }
         generators = [(name, f"{name}: {one.description}") for name, one in self.methods.items()]

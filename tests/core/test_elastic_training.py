@@ -7,12 +7,13 @@ import torch
 from agp_core.agp.elastic.costs import elastic_log_costs, rigid_log_costs
 from agp_core.agp.elastic.features import Description, describe
 from agp_core.agp.elastic.model import build_model
-from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS, neutral_parameters, shipped_parameters
+from agp_core.agp.elastic.parameters import neutral_parameters, shipped_parameters
 from agp_core.agp.elastic.parts import Normalisation, as_pairs, fit_parts
 from agp_core.agp.elastic.symmetries import square_symmetries
 from agp_core.agp.elastic.training import OTHER_CHARACTER, SAME_CHARACTER
 from agp_core.classifiers import make_classifier
 from agp_core.errors import InputError
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.files.weights import Weights, pack_weights, read_weights
 from agp_core.training import train
 from tests.core.trained import part_of_sample
@@ -81,7 +82,7 @@ def test_weights_may_be_a_path_or_bytes(trained, rows, tmp_path):
 
 
 def test_the_shipped_weights_are_the_commands_own_on_the_background_alphabets():
-    record = read_weights(SHIPPED_WEIGHTS, "elastic").record
+    record = read_weights(SHIPPED_WEIGHTS["elastic"], "elastic").record
     assert (record["corpus"], len(record["alphabets"])) == ("images_background", 30)
     assert (record["seed"], record["options"]) == (0, {})
 

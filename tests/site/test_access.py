@@ -7,8 +7,8 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
 
-from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS
 from agp_core.files.reading import digest_of
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from experiments.models import Corpus, QuestionSet, Study
 from experiments.sets.training import store_weights
 from experiments.studies.payments import ledger
@@ -115,7 +115,7 @@ def test_the_log_hides_tokens(study):
 
 @pytest.mark.django_db(transaction=True)
 def test_only_a_superuser_downloads_a_backup(study, owner, client_of, empty_site, tmp_path):
-    store_weights(data := SHIPPED_WEIGHTS.read_bytes(), "a file", "mine", owner)
+    store_weights(data := SHIPPED_WEIGHTS["elastic"].read_bytes(), "a file", "mine", owner)
     assert client_of(owner).post("/admin/backup/").status_code == 403
     download = client_of(User.objects.create_superuser("root")).post("/admin/backup/")
     (tmp_path / "backup").write_bytes(download.getvalue())

@@ -11,9 +11,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django_tasks_db.models import DBTaskResult
 
-from agp_core.agp.elastic.parameters import SHIPPED_WEIGHTS
 from agp_core.errors import InputError
 from agp_core.files.reading import digest_of
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.files.weights import pack_weights, read_weights
 from agp_core.questions.attachments import shipped_weights
 from agp_core.questions.matching import make_matching_set
@@ -117,7 +117,10 @@ def test_an_upload_is_checked_and_is_its_owners_alone(owner, outsider, client_of
 
 @pytest.mark.parametrize("model", TRAINERS.methods())
 def test_weights_of_another_shape_are_refused_on_upload(model, owner):
-    made = {"agp-vae": shipped_weights("agp-vae"), "elastic": SHIPPED_WEIGHTS.read_bytes()}
+    made = {
+        "agp-vae": shipped_weights("agp-vae"),
+        "elastic": SHIPPED_WEIGHTS["elastic"].read_bytes(),
+    }
     right = read_weights(data := made.get(model) or barely_trained(model))
     name, array = next(iter(right.arrays.items()))
     for change in {name: array[None]}, {"stranger": array}:
@@ -172,7 +175,7 @@ def test_a_matching_set_records_the_weights_that_answered(weights, owner, outsid
 
 
 def test_a_set_can_go_back_to_the_shipped_elastic_once_other_weights_are_gone(owner, client_of):
-    own = training.store_weights(SHIPPED_WEIGHTS.read_bytes(), "a file", "own", owner)
+    own = training.store_weights(SHIPPED_WEIGHTS["elastic"].read_bytes(), "a file", "own", owner)
     dealt = make_matching_set(part_of_sample({"A": "Turned"}), MatchingRecipe(seed=0, questions=1))
     client, url = client_of(owner), store_set(dealt, "set", owner).get_absolute_url()
     client.post(f"{url}classify/", {"weights": own.pk})

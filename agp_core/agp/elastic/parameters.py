@@ -10,9 +10,8 @@ import numpy as np
 
 from agp_core.agp.elastic.arrays import Array
 from agp_core.agp.elastic.features import COARSE, FEATURES, FINE, MEDIUM
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 from agp_core.files.weights import Arrays, read_arrays
-
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
 
 STAGES, STEPS_PER_STAGE = 3, 2
 """Registration takes this many steps of EM. Each stage has its own prior on the displacement."""
@@ -76,4 +75,4 @@ def read_parameters(weights: str | Path | bytes) -> Arrays:
 
 @cache
 def shipped_parameters() -> Arrays:
-    return read_parameters(SHIPPED_WEIGHTS)
+    return read_parameters(SHIPPED_WEIGHTS["elastic"])
