@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from agp_core.agp.elastic import cost_matrix, prepare
 from agp_core.agp.learned.model import AgpVae
-from agp_core.agp.learned.parts import Parts, Traced, inked
+from agp_core.agp.learned.parts import Parts, Traced
 from agp_core.drawings import Drawing
 from agp_core.drawings.corpus import Corpus, read_corpus
 from agp_core.drawings.ink import read_drawing
@@ -111,7 +111,9 @@ def through_parts(control: QuestionSet, corpus: Corpus, recipe: Recipe) -> Quest
     rng, questions = np.random.default_rng(recipe.seed), []
     for question, hand in zip(control.questions, deal(corpus, recipe), strict=True):
         traced = (Traced.of(corpus.drawing(key)) for key in hand.stand_ins)
-        drawings = (inked(Parts.along(t.strokes, rng).strokes(), t.log_size) for t in traced)
+        drawings = (
+            replace(t, strokes=Parts.along(t.strokes, rng).strokes()).inked() for t in traced
+        )
         questions.append(
             question.with_model(*question.models, [draw(d, recipe.look) for d in drawings])
         )

@@ -1,7 +1,6 @@
 """AGP-VAE, trained on other alphabets to vary a drawing as people do and to pick new characters."""
 
 from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from agp_core.agp.learned.model import AgpVae
 from agp_core.drawings import Drawing
 from agp_core.errors import InputError
+from agp_core.files.shipped import SHIPPED_WEIGHTS
 
 TEMPERATURES = (0.1, 3.0)
 
@@ -32,13 +32,11 @@ def generate(
     model = _model(weights) if isinstance(weights, str | Path) else _kept_model(weights)
     if task == "exemplars":
         return model.new_examples(given[0], count, rng, temperature=temperature)
-    return model.new_characters(task, given, count, rng, temperature=temperature)
+    return model.new_characters(given, count, rng, temperature=temperature)
 
 
 def _model(weights: str | Path | bytes | None) -> AgpVae:
-    if weights is None:
-        weights = (files("agp_core.agp.learned") / "weights.safetensors").read_bytes()
-    return AgpVae.read(weights)
+    return AgpVae.read(SHIPPED_WEIGHTS["agp-vae"] if weights is None else weights)
 
 
 _kept_model = lru_cache(maxsize=2)(_model)

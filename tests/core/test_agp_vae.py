@@ -9,15 +9,17 @@ from agp_core.agp.elastic import cost_matrix, prepare
 from agp_core.agp.learned.decoder import Decoder
 from agp_core.agp.learned.encoder import KERNELS, Encoder, fields, kernels
 from agp_core.agp.learned.examples import departures
-from agp_core.agp.learned.grafts import Grafts, Outline
+from agp_core.agp.learned.grafts import Donors, Grafts
 from agp_core.agp.learned.habits import Habits
 from agp_core.agp.learned.model import AgpVae
-from agp_core.agp.learned.parts import Batch, Parts, Traced, inked
+from agp_core.agp.learned.outlines import Outline, Outlines
+from agp_core.agp.learned.parts import Batch, Parts, Traced
 from agp_core.agp.learned.picking import Picker
+from agp_core.agp.learned.prior import Brood, Prior
 from agp_core.agp.learned.training.registration import register
 from agp_core.drawings.corpus import Corpus
 from agp_core.drawings.sample import sample_corpus
-from agp_core.drawings.shape import WORDS
+from agp_core.drawings.shape import WORDS, measure_shape, trace_cropped
 from agp_core.drawings.strokes import chamfer, resample
 from agp_core.errors import InputError
 from agp_core.files.weights import Weights, pack_weights, read_weights
@@ -43,6 +45,11 @@ def shipped():
 
 
 @pytest.fixture(scope="module")
+def model():
+    return AgpVae.read(shipped_weights("agp-vae"))
+
+
+@pytest.fixture(scope="module")
 def digits():
     corpus = sample_corpus()
     return [corpus.drawing(keys[0]) for keys in corpus.alphabets["Turned"].values()][:6]
@@ -52,6 +59,15 @@ def part_of_sample(characters, drawings):
     corpus = sample_corpus()
     chosen = list(corpus.alphabets["Turned"].values())[:characters]
     return Corpus("few", [key for keys in chosen for key in keys[:drawings]], corpus.drawing)
+
+
+def outline(drawing):
+    return Outline.of(Traced.of(drawing).strokes)
+
+
+def grafts_of(characters, rng):
+    outlines = list(map(Outline.of, characters))
+    return Grafts(outlines[0], 0, Donors(outlines, rng), rng)
 
 
 def build(drawing):
@@ -67,7 +83,9 @@ def test_the_shipped_weights_are_small_and_saw_only_background_alphabets(shipped
 def test_parts_lie_along_the_drawing_that_they_came_from(digits, rng):
     for drawing in digits:
         traced = Traced.of(drawing)
-        again = Traced.of(inked(Parts.along(traced.strokes, rng).strokes(), traced.log_size))
+        again = Traced.of(
+            Traced(Parts.along(traced.strokes, rng).strokes(), traced.log_size).inked()
+        )
         assert chamfer(*(np.concatenate(each.strokes) for each in (traced, again))) < 1.5
 
 
@@ -138,7 +156,7 @@ def test_a_picker_brings_its_picks_to_the_real_mean(rng):
     )
     picker = Picker(2)
     picker.measure(real)
-    picker.fit(real, candidates, torch.zeros(()))
+    picker.fit(real.mean(0), candidates, torch.zeros(()), ridge=0.01)
     chances = picker.log_odds(candidates).softmax(1)[..., None]
     assert (chances * candidates).sum(1).mean(0).tolist() == pytest.approx(
         real.mean(0).tolist(), abs=0.03
@@ -147,18 +165,51 @@ def test_a_picker_brings_its_picks_to_the_real_mean(rng):
 
 @settings(max_examples=15)
 @given(st.lists(scribbles, min_size=2, max_size=3))
-def test_any_scribbles_give_finite_grafts(characters):
-    grafts = Grafts(list(map(Outline.of, characters)), np.random.default_rng(0))
+def test_any_scribbles_give_finite_grafts_with_finite_traits(model, characters):
+    grafts = grafts_of(characters, np.random.default_rng(0))
     assert np.isfinite(grafts.misfits()).all()
-    assert all(np.isfinite(grafts.outline(n).points).all() for n in range(len(grafts.old))[:20])
+    outlines = [grafts.host, *map(grafts.outline, range(len(grafts))[:20])]
+    looks = model.prior.eye(outlines)
+    assert looks.traits(looks).isfinite().all()
 
 
 def test_a_graft_joins_the_strokes_that_were_cut(rng):
-    bars = [[np.array([[0.0, -35], [slant, 35]])] for slant in (10, -25)]
-    grafts = Grafts(list(map(Outline.of, bars)), rng)
-    assert len(grafts.old) > 20
-    for index in range(20):
-        assert build(inked(grafts.outline(index).strokes(), 0)) == (1, 1)
+    grafts = grafts_of([[np.array([[0.0, -35], [slant, 35]])] for slant in (10, -25)], rng)
+    assert len(grafts) > 20
+    assert {len(grafts.outline(index).strokes()) for index in range(20)} == {1}
+
+
+def test_a_glance_is_the_same_alone_and_among_others(digits):
+    outlines = list(map(outline, digits))
+    together, alone = Outlines(outlines), Outlines(outlines[3:4])
+    assert torch.allclose(together.glances()[3], alone.glances()[0], atol=1e-4)
+    assert torch.allclose(together.samples()[1][3], alone.samples()[1][0])
+
+
+def test_the_critic_estimates_the_measures_of_drawings_that_it_never_saw(model):
+    corpus = sample_corpus()
+    drawings = [corpus.drawing(key) for key in list(corpus)[::9][:60]]
+    estimates = model.prior.eye(list(map(outline, drawings))).own
+    shapes = [measure_shape(*trace_cropped(drawing)) for drawing in drawings]
+    for name in "amount of line", "free ends", "proportions":
+        pair = estimates[:, list(WORDS).index(name)], [shape[name] for shape in shapes]
+        assert np.corrcoef(*pair)[0, 1] > 0.8
+
+
+def test_a_trained_prior_picks_grafts_that_look_more_real_than_an_untrained_one(model, digits, rng):
+    def log_odds(prior):
+        brood = Brood(prior, list(map(outline, digits)), 6, rng)
+        brood.breed()
+        return model.prior.eye([best for best, *_ in brood.finalists()]).log_odds.mean()
+
+    assert log_odds(model.prior) > log_odds(Prior().requires_grad_(False).eval()) + 1
+
+
+def test_new_characters_are_no_copies_of_the_given_or_of_each_other(model, digits, rng):
+    made = list(map(prepare, generate("alphabet", digits, 4, rng)))
+    costs = cost_matrix(made, made + list(map(prepare, digits)))
+    np.fill_diagonal(costs, np.inf)
+    assert costs.min() > 0.7 * model.prior.far_enough
 
 
 def test_new_examples_keep_the_pieces_and_loops(digits, rng):

@@ -17,12 +17,10 @@ class Controls(NamedTuple):
     wobble: float = -0.4
     part_width: float = -0.9
     contacts: float = -1.0
-    by_length: float = -0.4
+    by_length: float = -0.7
     """The kernels' log gains change by this times the log of the character's relative length."""
     trust: float = 0.1
     """The decoder is told of this much less log gain, and so keeps closer to the prototype."""
-    shared: float = 0.0
-    """The given drawing is a noisy example too, so its new ones share noise, at these log odds."""
     start: float = 0.0
     """This is the log gain of the flow's own noise."""
     tremor: float = 0.0
@@ -33,14 +31,8 @@ class Controls(NamedTuple):
     """This is for `Parts.along`."""
     boldness: float = 0.2
     backlash: float = 0.5
-    """These two are for `Parts.inked`."""
+    """These two are for `Parts.finished`."""
 
     @property
     def log_gains(self) -> tuple[float, ...]:
         return self[:GAINS]
-
-
-FOR_GRAFTS = Controls(
-    0, -0.7, 0, -0.7, -1, -1, -1.2, -1.7, -1.5, by_length=0, trust=0, boldness=0.05, backlash=0.3
-)
-"""A graft is new already, so its calibration starts from much less noise."""

@@ -1,61 +1,44 @@
-"""The critic gives the odds that a picture is another real character of the given ones' kind.
+"""The critic gives the odds that a picture is a real character, and not a graft.
 
-It does the picking that the paper does by eye.
+It does the picking that the paper does by eye. It also estimates the measures of shape, thirty
+times as fast as tracing would give them.
 """
 
-from collections.abc import Sequence
-
-import numpy as np
 import torch
-from numpy.typing import NDArray
-from scipy import ndimage
 from torch import Tensor, nn
 
-from agp_core.agp.learned.grafts import Outline
-from agp_core.agp.learned.settings import GLANCE, SMALLEST_RADIUS
+from agp_core.agp.learned.settings import GLANCE
+from agp_core.drawings.shape import WORDS
 
-_COUNTS = 3
-_EMBEDDING = 48
-
-
-def glances(outlines: Sequence[Outline]) -> NDArray[np.bool_]:
-    """Draw characters small, and framed as judges see them: (characters, GLANCE, GLANCE)."""
-    pictures = np.zeros((len(outlines), GLANCE, GLANCE), bool)
-    for picture, outline in zip(pictures, outlines, strict=True):
-        points = outline.points.T.copy()
-        low, high = points.min(1, keepdims=True), points.max(1, keepdims=True)
-        scale = (GLANCE - 6) / max((high - low).max(), 2 * SMALLEST_RADIUS)
-        x, y = ((points - (low + high) / 2) * scale + GLANCE / 2).astype(int)
-        picture[y, x] = True
-    pictures[:, 1:-1] |= pictures[:, :-2] | pictures[:, 2:]
-    pictures[..., 1:-1] |= pictures[..., :-2] | pictures[..., 2:]
-    return pictures
-
-
-def counts(pictures: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """Count each picture's pieces, loops and ink, on a log scale: (pictures, 3)."""
-    rows = [(ndimage.label(p)[1], ndimage.label(~p)[1], (p.sum() / 400) ** 2) for p in pictures]
-    return np.log(rows, dtype=np.float32)
+TEXTURES = 48 + 96
+_PLACED = 6
+"""The measures are also told where in the picture this many features lie."""
 
 
 class Critic(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        layers: list[nn.Module] = [nn.PixelUnshuffle(2)]
-        for inputs, outputs in (4, 32), (32, 48), (48, 64):
-            layers += [nn.Conv2d(inputs, outputs, 4, stride=2, padding=1), nn.ReLU()]
-        seen = 64 * (GLANCE // 16) ** 2
-        self.look = nn.Sequential(*layers, nn.Flatten(), nn.Linear(seen, _EMBEDDING))
-        compared = 3 * (_EMBEDDING + _COUNTS)
-        self.judge = nn.Sequential(nn.Linear(compared, 96), nn.SiLU(), nn.Linear(96, 1))
+        self.fine = nn.Sequential(_layer(1, 24, 5, 2), _layer(24, 32, 3, 2), _layer(32, 48, 3, 1))
+        self.broad = nn.Sequential(_layer(48, 64, 3, 2), _layer(64, 96, 3, 1))
+        self.judge = nn.Linear(TEXTURES, 1)
+        self.place = nn.Conv2d(96, _PLACED, 1)
+        seen = TEXTURES + _PLACED * (GLANCE // 8) ** 2
+        self.measure = nn.Sequential(nn.Linear(seen, 128), nn.SiLU(), nn.Linear(128, len(WORDS)))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, pictures: Tensor, counted: Tensor, given: int) -> Tensor:
-        """Take pictures (questions, n, GLANCE, GLANCE), of which the first `given` were given.
+    def forward(self, glances: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return log odds (n,), standardised measures (n, len(WORDS)) and textures (n, TEXTURES).
 
-        Return the log odds of the others, shape (questions, n - given).
+        Textures are averages over the picture. The odds rest on them alone, and so on no memory of
+        whole characters.
         """
-        flat = pictures.flatten(0, 1)[:, None]
-        seen = torch.cat([self.look(flat).unflatten(0, pictures.shape[:2]), 2 * counted], 2)
-        own = seen[:, given:]
-        usual = seen[:, :given].mean(1, keepdim=True).expand_as(own)
-        return self.judge(torch.cat([own, usual, (own - usual).abs()], 2))[..., 0]
+        fine = self.fine(glances.contiguous(memory_format=torch.channels_last))
+        broad = self.broad(fine)
+        textures = torch.cat([fine.mean((2, 3)), broad.mean((2, 3))], 1)
+        measures = self.measure(torch.cat([3 * textures, self.place(broad).flatten(1) / 3], 1))
+        return self.judge(textures)[:, 0].float(), measures.float(), textures.float()
+
+
+def _layer(inputs: int, outputs: int, size: int, stride: int) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

@@ -23,7 +23,7 @@ from agp_core.agp.learned.network import (
     shape_features,
 )
 from agp_core.agp.learned.parts import Batch
-from agp_core.agp.learned.settings import FLOW_STEPS, LAYERS, RADIUS, RUN, SPACING, WIDTH
+from agp_core.agp.learned.settings import LAYERS, RADIUS, RUN, SPACING, WIDTH
 from agp_core.devices import fast_precision
 
 SYMMETRIES = 8
@@ -101,7 +101,7 @@ class Decoder(nn.Module):
         robust = sum(((each.square() + 0.04).sqrt() - 0.2).sum() for each in (steps, bends))
         return (places + 1.5 * robust) / batch.present.sum()
 
-    def decode(self, start: Tensor, latent: Latent, steps: int = FLOW_STEPS) -> Batch:
+    def decode(self, start: Tensor, latent: Latent, steps: int) -> Batch:
         """Follow the flow by the two-step method of Adams and Bashforth."""
         means, last, last_span = start, None, 1.0
         for time, end in pairwise(_late(torch.linspace(0, 1, steps + 1)).tolist()):

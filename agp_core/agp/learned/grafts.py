@@ -4,28 +4,18 @@ Halves lie on opposite sides of the cut, so they cannot tangle. Nothing here say
 good: `Grafts.misfits` only measures, and the prior learns what the measurements are worth.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from agp_core.agp.learned.settings import (
-    CUTS,
-    MOST_CROSSINGS,
-    PEN,
-    PROPOSALS,
-    RADIUS,
-    REPLACED,
-    UPTURNED,
-)
-from agp_core.drawings import Stroke, Strokes
-from agp_core.drawings.strokes import resample
+from agp_core.agp.learned.outlines import STEP, Outline
+from agp_core.agp.learned.settings import CUTS, MOST_CROSSINGS, PEN, RADIUS, REPLACED
 
-MISFITS = 12
-_FACINGS = np.array([[[1, 0], [0, 1]], [[-1, 0], [0, -1]], [[0, 1], [-1, 0]], [[0, -1], [1, 0]]])
+MISFITS = 14
+_FACINGS = np.array(
+    [[[1, 0], [0, 1]], [[-1, 0], [0, -1]], [[0, 1], [-1, 0]], [[0, -1], [1, 0]]], float
+)
 """Points times one of these turns have the bottom, top, right or left at the largest y."""
-_STEP = 0.5
-_REACH = round(PEN / 2 / _STEP)
+_REACH = round(PEN / 2 / STEP)
 _HALF = np.dtype(
     [
         *((name, int) for name in ("character", "facing", "count")),
@@ -37,40 +27,33 @@ _HALF = np.dtype(
 """A half is what lies beyond a cut. Strokes cross that `count` times, at these x and angles."""
 
 
-@dataclass(frozen=True)
-class Outline:
-    """This is a character as closely spaced points, with no order among its strokes."""
+class Donors:
+    """These are the given characters and then their mirror images, and the halves of them all."""
 
-    points: Stroke
-    stroke: NDArray[np.int64]
-    strokes_drawn: float
-    """This counts a stroke that was joined at a graft only once."""
-
-    @classmethod
-    def of(cls, strokes: Strokes) -> "Outline":
-        dense = [resample(stroke, _STEP) for stroke in strokes]
-        stroke = np.repeat(range(len(dense)), list(map(len, dense)))
-        return cls(np.concatenate(dense), stroke, len(dense))
-
-    def strokes(self) -> Strokes:
-        return np.split(self.points, np.flatnonzero(np.diff(self.stroke)) + 1)
+    def __init__(self, given: list[Outline], rng: np.random.Generator) -> None:
+        self.given = len(given)
+        self.outlines = given + [each.flipped((-1, 1)) for each in given]
+        self.halves = np.concatenate([_halves(o, n, rng) for n, o in enumerate(self.outlines)])
 
 
 class Grafts:
-    """These are random pairs of a host's half, and a donor's half that is cut as many times."""
+    """These pair each half of a host with each donor's half that is cut as many times."""
 
-    def __init__(self, given: list[Outline], rng: np.random.Generator) -> None:
-        self.given = given
-        halves = np.concatenate([_halves(one, index, rng) for index, one in enumerate(given)])
-        hosts = halves[(REPLACED[0] < halves["share"]) & (halves["share"] < REPLACED[1])]
-        pairs = np.argwhere(_kind(hosts)[:, None] == _kind(halves))
-        alike = hosts["facing"][pairs[:, 0]] == halves["facing"][pairs[:, 1]]
-        pairs = pairs[alike | (rng.random(len(pairs)) < UPTURNED)]
-        pairs = pairs[rng.choice(len(pairs), min(PROPOSALS, len(pairs)), replace=False)]
-        old, new = hosts[pairs[:, 0]], halves[pairs[:, 1]]
-        itself = (old["character"] == new["character"]) & (old["facing"] == new["facing"])
-        self.old, self.new = old[~itself], new[~itself]
+    def __init__(self, host: Outline, kin: int, donors: Donors, rng: np.random.Generator) -> None:
+        """The host is the given character numbered `kin`, or a graft of it."""
+        self.host, self.donors = host, donors
+        own = _halves(host, kin, rng)
+        own = own[(REPLACED[0] < own["share"]) & (own["share"] < REPLACED[1])]
+        pairs = _kind(own)[:, None] == _kind(donors.halves)
+        pairs &= (own["facing"][:, None] != donors.halves["facing"]) | (
+            donors.halves["character"] != kin
+        )
+        old, new = np.nonzero(pairs)
+        self.old, self.new = own[old], donors.halves[new]
         self.deepen, self.widen, self.shift = _placing(self.old, self.new)
+
+    def __len__(self) -> int:
+        return len(self.old)
 
     def misfits(self) -> NDArray[np.float64]:
         """Measure how ill each donor fits its host, shape (grafts, MISFITS)."""
@@ -85,57 +68,59 @@ class Grafts:
             np.abs(crossed * (old["crossings"] - widen * new["crossings"] - shift)).sum(1) / PEN,
             np.abs(old["sides"] - widen * new["sides"] - shift).sum(1) / RADIUS,
             *(old["crowding"], new["crowding"], old["share"], old["count"], old["count"] == 0),
-            new["character"] == old["character"],
+            new["character"] % self.donors.given == old["character"],
+            new["character"] >= self.donors.given,
+            new["facing"] != old["facing"],
         ]
         return np.log1p(np.abs(np.column_stack(measures)))
 
     def outline(self, index: int) -> Outline:
-        """Return the host with the donor's half in place of its own, and their strokes joined."""
+        """Return the host with the donor's half in place of its own."""
         old, new = self.old[index], self.new[index]
-        host, donor = self.given[old["character"]], self.given[new["character"]]
-        kept = host.points @ _FACINGS[old["facing"]] - [0, old["cut"]]
-        added = donor.points @ _FACINGS[new["facing"]] - [0, new["cut"]]
+        donor, turn = self.donors.outlines[new["character"]], _FACINGS[old["facing"]]
+        kept = np.flatnonzero(self.host.points @ turn[:, 1] <= old["cut"])
+        x, y = _FACINGS[new["facing"]].T @ donor.points.T
+        added = np.flatnonzero(y > new["cut"])
         widen, shift, count = self.widen[index], self.shift[index], old["count"]
-        added *= [widen, self.deepen[index]]
-        added[:, 0] += shift
+        x, y = widen * x[added] + shift, self.deepen[index] * (y[added] - new["cut"]) + old["cut"]
         if count:
             placed = widen * new["crossings"][:count] + shift
-            added[:, 0] += np.interp(added[:, 0], placed, old["crossings"][:count] - placed)
-        places = np.flatnonzero(np.append(kept[:, 1] <= 0, added[:, 1] > 0))
-        points = np.vstack([kept, added])[places] + [0, old["cut"]]
-        stroke = np.append(host.stroke, -1 - donor.stroke)[places]
-        breaks = (np.diff(places, prepend=0) > 1) | (np.diff(stroke, prepend=0) != 0)
-        stroke = np.append(0, breaks[1:].cumsum())
-        return Outline(points @ _FACINGS[old["facing"]].T, stroke, max(stroke[-1] + 1 - count, 1))
+            x += np.interp(x, placed, old["crossings"][:count] - placed)
+        points = np.concatenate([self.host.points.take(kept, 0), np.dot(turn, [x, y]).T])
+        # Within one stroke this count changes by exactly 1 from point to point.
+        along = np.concatenate([kept + self.host.stroke[kept], -2 - added - donor.stroke[added]])
+        breaks = np.abs(along[1:] - along[:-1]) != 1
+        return Outline(points, np.concatenate([[0], breaks.cumsum()]))
 
 
 def _halves(outline: Outline, character: int, rng: np.random.Generator) -> NDArray:
-    rows = []
-    for facing, turn in enumerate(_FACINGS):
-        x, y = (outline.points @ turn).T
-        for cut in y.min() + np.ptp(y) * (np.arange(CUTS) + 1 + rng.random()) / (CUTS + 3):
-            beyond = y > cut
-            at = np.flatnonzero(np.diff(beyond) & (np.diff(outline.stroke) == 0))
-            at = at[np.argsort(x[at])]
-            if len(at) > MOST_CROSSINGS or y.max() - cut < PEN or (np.diff(x[at]) < PEN).any():
-                continue
-            before, after = np.maximum(at - _REACH, 0), np.minimum(at + _REACH, len(x) - 1)
-            crossings, slopes = np.zeros((2, MOST_CROSSINGS))
-            crossings[: len(at)] = x[at]
-            slopes[: len(at)] = np.arctan((x[after] - x[before]) / (y[after] - y[before] + 1e-9))
-            crowding = np.count_nonzero(np.abs(y - cut) < PEN) * _STEP / (2 * PEN) - len(at)
-            inside = x[beyond]
-            amounts = y.max() - cut, len(inside) / len(x), len(inside), max(crowding, 0)
-            sides = inside.min(), inside.max()
-            rows.append((character, facing, len(at), cut, *amounts, crossings, slopes, sides))
-    return np.array(rows, _HALF)
+    """Cut from each facing, but not through too many strokes or through ones that lie close."""
+    x, y = (outline.points @ _FACINGS).repeat(CUTS, 0).transpose(2, 0, 1)
+    shares = (np.tile(np.arange(CUTS), len(_FACINGS)) + 1 + rng.random(len(y))) / (CUTS + 3)
+    cuts = y.min(1) + np.ptp(y, axis=1) * shares
+    beyond, near = y > cuts[:, None], np.abs(y - cuts[:, None]) < PEN
+    crossed = np.diff(beyond) & (np.diff(outline.stroke) == 0)
+    halves = np.zeros(len(y), _HALF)
+    halves["character"], halves["facing"] = character, np.arange(len(y)) // CUTS
+    halves["cut"], halves["depth"], halves["count"] = cuts, y.max(1) - cuts, crossed.sum(1)
+    halves["ink"], halves["share"] = beyond.sum(1), beyond.mean(1)
+    halves["crowding"] = (near.sum(1) * STEP / (2 * PEN) - halves["count"]).clip(0)
+    halves["sides"][:, 0] = x.min(1, where=beyond, initial=np.inf)
+    halves["sides"][:, 1] = x.max(1, where=beyond, initial=-np.inf)
+    clean = (halves["count"] <= MOST_CROSSINGS) & (halves["depth"] >= PEN)
+    rows, at = np.nonzero(crossed & clean[:, None])
+    at = at[np.lexsort((x[rows, at], rows))]
+    before, after = np.maximum(at - _REACH, 0), np.minimum(at + _REACH, x.shape[1] - 1)
+    across, down = (axis[rows, after] - axis[rows, before] for axis in (x, y))
+    places = rows, np.arange(len(rows)) - np.searchsorted(rows, rows)
+    halves["crossings"][places] = x[rows, at]
+    halves["slopes"][places] = np.arctan(across / (down + 1e-9))
+    close = (np.diff(halves["crossings"]) < PEN) & _crossed(halves)[:, 1:]
+    return halves[clean & ~close.any(1)]
 
 
 def _kind(halves: NDArray) -> NDArray[np.int64]:
-    """Halves are exchanged between level cuts, or upright ones, with as many crossings.
-
-    A donor may be turned upside down but is never mirrored, which would reverse its slant.
-    """
+    """Halves are exchanged between level cuts, or upright ones, with as many crossings."""
     return 2 * halves["count"] + halves["facing"] // 2
 
 

@@ -11,33 +11,30 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from agp_core.agp.learned import settings
-from agp_core.agp.learned.controls import FOR_GRAFTS, Controls
+from agp_core.agp.learned.controls import Controls
 from agp_core.agp.learned.decoder import GAINS, Decoder, Latent
 from agp_core.agp.learned.encoder import KERNELS, Encoder, fields
 from agp_core.agp.learned.examples import DEPARTURES, departures
-from agp_core.agp.learned.grafts import Outline
 from agp_core.agp.learned.habits import Habits, measure_habits
 from agp_core.agp.learned.novelty import Known
-from agp_core.agp.learned.parts import Batch, Parts, Traced, inked, normal
+from agp_core.agp.learned.outlines import Outline
+from agp_core.agp.learned.parts import Batch, Parts, Traced, normal
 from agp_core.agp.learned.picking import Picker, picks
-from agp_core.agp.learned.prior import Prior
+from agp_core.agp.learned.prior import Brood, Prior
 from agp_core.drawings import Drawing
 from agp_core.files.weights import Arrays, read_arrays
 
 
 class AgpVae(nn.Module):
-    example_controls: Tensor
-    graft_controls: Tensor
+    controls: Tensor
 
     def __init__(self) -> None:
         super().__init__()
         self.encoder, self.habits, self.decoder = Encoder(), Habits(), Decoder()
         self.picker, self.prior = Picker(DEPARTURES), Prior()
-        self.register_buffer("example_controls", torch.tensor(Controls()))
-        self.register_buffer("graft_controls", torch.tensor(FOR_GRAFTS))
+        self.register_buffer("controls", torch.tensor(Controls()))
 
     @classmethod
     def read(cls, source: str | Path | bytes) -> Self:
@@ -84,7 +81,7 @@ class AgpVae(nn.Module):
         rng: np.random.Generator,
         *,
         temperature: float = 1.0,
-    ) -> list[Drawing]:
+    ) -> list[Traced]:
         """Have several writers, with habits (characters × writers, HABITS), draw each character."""
         batch = Batch.of(
             [Parts.along(each.strokes, rng, bluntness=controls.bluntness) for each in characters]
@@ -93,7 +90,7 @@ class AgpVae(nn.Module):
         by_length = controls.by_length * batch.log_length * of_kernel
         log_gains = torch.tensor(controls.log_gains) + by_length + float(np.log(temperature))
         rows = torch.arange(len(characters)).repeat_interleave(len(habits) // len(characters))
-        common, own = functional.logsigmoid(controls.shared * torch.tensor([1.0, -1.0])) / 2
+        common, own = torch.tensor([settings.SHARED, 1 - settings.SHARED]).log() / 2
         character = self.encoder.warp(batch, log_gains[:, :KERNELS] + common, rng)
         prototypes = self.encoder.warp(character[rows], log_gains[rows, :KERNELS] + own, rng)
         batch, told = batch[rows], log_gains[rows] - controls.trust * of_kernel
@@ -101,11 +98,11 @@ class AgpVae(nn.Module):
         asked = self.habits.standardised(habits) + corrections
         latent = self.encode(batch, prototypes.means - batch.means, told, asked, 0 * rows, rng)
         start = latent.prototype.means + np.exp(controls.start) * self.start_noise(latent, rng)
-        decoded = zip(
-            self.decoder.decode(start, latent).characters(), habits[:, 0].tolist(), strict=True
-        )
-        pen = {"boldness": controls.boldness, "backlash": max(controls.backlash, 0)}
-        return [parts.inked(log_size, **pen) for parts, log_size in decoded]
+        steps = settings.FLOW_STEPS if temperature > 0.5 else settings.QUICK_FLOW_STEPS
+        decoded = self.decoder.decode(start, latent, steps).characters()
+        backlash = max(controls.backlash, 0) * temperature**0.5
+        lines = [parts.finished(boldness=controls.boldness, backlash=backlash) for parts in decoded]
+        return list(map(Traced, lines, habits[:, 0].tolist()))
 
     def try_examples(
         self, given: Drawing, count: int, rng: np.random.Generator, *, temperature: float = 1.0
@@ -113,9 +110,9 @@ class AgpVae(nn.Module):
         """Decode `count` examples, before any picking."""
         traced = [Traced.of(given)]
         habits = self.habits.of_others(measure_habits(traced), count, rng)
-        return self.write(
-            traced, habits, Controls(*self.example_controls.tolist()), rng, temperature=temperature
-        )
+        controls = Controls(*self.controls.tolist())
+        written = self.write(traced, habits, controls, rng, temperature=temperature)
+        return [each.inked() for each in written]
 
     def new_examples(
         self, given: Drawing, count: int, rng: np.random.Generator, *, temperature: float = 1.0
@@ -128,28 +125,27 @@ class AgpVae(nn.Module):
 
     def new_characters(
         self,
-        task: str,
         given: Sequence[Drawing],
         count: int,
         rng: np.random.Generator,
         *,
         temperature: float = 1.0,
     ) -> list[Drawing]:
-        hosts, grafts = self.grafted(task, given, count, rng)
-        habits = measure_habits(Traced.of(host) for host in hosts)
-        controls = Controls(*self.graft_controls.tolist())
-        return self.write(
-            list(map(Traced.of, grafts)), habits, controls, rng, temperature=temperature
+        """Redraw each host's best grafts with that host's habits, and keep the best that is new."""
+        traced = list(map(Traced.of, given))
+        brood = Brood(self.prior, [Outline.of(each.strokes) for each in traced], count, rng)
+        if not brood.hosts:
+            return self.new_examples(given[0], count, rng, temperature=temperature)
+        brood.breed()
+        finalists = brood.finalists()
+        written = self.write(
+            [Traced.standardised(graft.strokes()) for row in finalists for graft in row],
+            measure_habits(traced[n] for n in brood.hosts).repeat_interleave(settings.FINALISTS, 0),
+            Controls(*self.controls.tolist()),
+            rng,
+            temperature=temperature * settings.GRAFT_TEMPERATURE,
         )
-
-    def grafted(
-        self, task: str, given: Sequence[Drawing], count: int, rng: np.random.Generator
-    ) -> tuple[list[Drawing], list[Drawing]]:
-        """Return hosts, and a new character from each that is not yet redrawn."""
-        traced, known = list(map(Traced.of, given)), Known(given)
-        invented = self.prior.invent(task, [Outline.of(t.strokes) for t in traced], count, rng)
-        grafts = [
-            known.first_new(inked(graft.strokes(), traced[host].log_size) for graft in picked)
-            for host, picked in invented
-        ]
-        return [given[host] for host, _ in invented], grafts
+        order = brood.log_odds([Outline.of(each.strokes) for each in written]).argsort(1, True)
+        order += settings.FINALISTS * torch.arange(count)[:, None]
+        known = Known(given, float(self.prior.far_enough))
+        return [known.first_new(written[n].inked() for n in row) for row in order.tolist()]

@@ -1,21 +1,16 @@
-"""A new character should be no more like the given ones than the closest two of them are alike."""
+"""A new character should lie as far from the given ones as real ones do from their fellows."""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 
-import numpy as np
-
-from agp_core.agp.elastic import cost_matrix, pair_costs, prepare
+from agp_core.agp.elastic import cost_matrix, prepare, prepare_all
 from agp_core.drawings import Drawing
 
 
 class Known:
     """These are the given characters, and the new ones so far, as elastic matching sees them."""
 
-    def __init__(self, given: Sequence[Drawing]) -> None:
-        self.prototypes = list(map(prepare, given))
-        pairs = list(combinations(self.prototypes, 2))
-        self.far_enough = pair_costs(*zip(*pairs, strict=True)).min() if pairs else np.inf
+    def __init__(self, given: Sequence[Drawing], far_enough: float) -> None:
+        self.prototypes, self.far_enough = prepare_all(given), far_enough
 
     def first_new(self, drawings: Iterable[Drawing]) -> Drawing:
         """Return the first that is far enough from all known, or else the furthest, and add it."""

@@ -15,7 +15,7 @@ from torch import Tensor
 from agp_core.agp.learned import settings
 from agp_core.agp.learned.settings import MOST_RUNS, RADIUS, RUN, SPACING
 from agp_core.drawings import SIZE, Drawing, Stroke, Strokes
-from agp_core.drawings.pens import ink
+from agp_core.drawings.pens import ink_paths
 from agp_core.drawings.strokes import centred, distances_along, extent, length, smooth
 from agp_core.drawings.tracing import join_edges, trace
 
@@ -37,10 +37,21 @@ class Traced:
         strokes = join_edges(trace(drawing), blur=settings.TRACING_BLUR)
         strokes = sorted(strokes, key=len, reverse=True)[: MOST_RUNS // 2]
         strokes = [_sharpened(s, settings.SHARPENING, settings.SHARPENING_REACH) for s in strokes]
+        return cls.standardised(strokes)
+
+    @classmethod
+    def standardised(cls, strokes: Strokes) -> Self:
         points = np.concatenate(strokes)
         size = max(np.sqrt(points.var(axis=0).sum()), settings.SMALLEST_RADIUS) / RADIUS
         centre = points.mean(axis=0)
         return cls([(stroke - centre) / size for stroke in strokes], float(np.log(size)))
+
+    def inked(self) -> Drawing:
+        """Draw with Omniglot's brush at the writer's size, or smaller to stay on the canvas."""
+        scale = min(
+            np.exp(self.log_size), (SIZE - 2 * settings.PEN) / (extent(self.strokes) + 1e-6)
+        )
+        return ink_paths(centred(self.strokes, scale=scale))
 
 
 @dataclass(frozen=True)
@@ -69,16 +80,10 @@ class Parts:
     def strokes(self) -> Strokes:
         return np.split(self.means.astype(float), np.flatnonzero(np.diff(self.stroke)) + 1)
 
-    def inked(self, log_size: float, *, boldness: float, backlash: float) -> Drawing:
-        """Draw the character with deeper curves, and a pen that ignores the smallest reversals."""
+    def finished(self, *, boldness: float, backlash: float) -> Strokes:
+        """Return strokes with deeper curves, by a pen that ignores the smallest reversals."""
         strokes = (_sharpened(s, boldness, settings.BOLDNESS_REACH) for s in self.strokes())
-        return inked([_sticky(stroke, backlash) for stroke in strokes], log_size)
-
-
-def inked(strokes: Strokes, log_size: float) -> Drawing:
-    """Draw strokes of the standard size at a writer's, or smaller to stay on the canvas."""
-    scale = min(np.exp(log_size), (SIZE - 2 * settings.PEN) / (extent(strokes) + 1e-6))
-    return ink(centred(strokes, scale=scale), width=settings.PEN)
+        return [_sticky(stroke, backlash) for stroke in strokes]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-_RIDGE = 0.01
-
 
 class Picker(nn.Module):
     """The log odds are linear in the traits: the least tilt that gives the real means."""
@@ -25,15 +23,15 @@ class Picker(nn.Module):
     def log_odds(self, traits: Tensor) -> Tensor:
         return traits @ (self.weights / self.sd)
 
-    def fit(self, real: Tensor, candidates: Tensor, offsets: Tensor) -> None:
-        """Take traits (n, traits) and (picks, candidates, traits), and other log odds of those."""
-        centred = (candidates - real.mean(0)) / self.sd
+    def fit(self, wanted: Tensor, candidates: Tensor, offsets: Tensor, ridge: float) -> None:
+        """Take mean traits, candidates (picks, candidates, traits), and other log odds of those."""
+        centred = (candidates - wanted).div_(self.sd)
         weights = torch.zeros_like(self.weights, requires_grad=True)
-        optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
+        optimiser = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
 
         def dual() -> Tensor:
             optimiser.zero_grad()
-            loss = (centred @ weights + offsets).logsumexp(1).mean() + _RIDGE * weights @ weights
+            loss = (centred @ weights + offsets).logsumexp(1).mean() + ridge * weights @ weights
             loss.backward()
             return loss
 

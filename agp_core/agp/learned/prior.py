@@ -1,89 +1,109 @@
-"""The prior over new characters proposes grafts of the given ones, and picks among them."""
+"""The prior over new characters breeds grafts of the given ones, and picks among them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import cycle, islice, product
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from agp_core.agp.learned.critic import Critic, counts, glances
-from agp_core.agp.learned.grafts import MISFITS, Grafts, Outline
+from agp_core.agp.learned import settings
+from agp_core.agp.learned.grafts import MISFITS, Donors, Grafts
+from agp_core.agp.learned.outlines import Outline
 from agp_core.agp.learned.picking import Picker, picks
-from agp_core.agp.learned.settings import CRITIC_WEIGHT, GRAFTS_TRIED, HOST_WEIGHT, RESERVES
-from agp_core.agp.learned.traits import OWN_TRAITS, TRAITS, traits
+from agp_core.agp.learned.traits import LIKENESS, TRAITS, Eye
 
-INVENTING_TASKS = ("alphabet", "unconstrained")
-
-
-@dataclass(frozen=True)
-class Shortlist:
-    """Each host has a row of as many grafts as the others."""
-
-    hosts: NDArray[np.int64]
-    grafts: list[Outline]
-    misfits: NDArray[np.float64]
-    """The shape is (hosts, grafts, MISFITS)."""
+_FLIPS = list(product((1, -1), repeat=2))[1:]
 
 
 class Prior(nn.Module):
     misfit_weights: Tensor
     """These foretell a graft's log odds without drawing it."""
+    far_enough: Tensor
+    """Few characters lie nearer than this elastic cost to others of their alphabet."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.critic = Critic()
-        self.pickers = nn.ModuleList(Picker(TRAITS) for _ in INVENTING_TASKS)
+        self.eye, self.picker = Eye(), Picker(TRAITS)
         self.register_buffer("misfit_weights", torch.zeros(MISFITS))
-
-    def picker(self, task: str) -> Picker:
-        return list(self.pickers)[INVENTING_TASKS.index(task)]  # type: ignore[return-value]
+        self.register_buffer("far_enough", torch.zeros(()))
 
     def shortlist(
-        self, given: list[Outline], count: int, rng: np.random.Generator, tried: int = GRAFTS_TRIED
-    ) -> Shortlist | None:
-        """Choose `count` hosts and promising grafts for each. Dots and dashes may allow none."""
-        grafts = Grafts(given, rng)
-        if not len(grafts.old):
-            return None
-        misfits, owners = grafts.misfits(), grafts.old["character"]
-        order = np.argsort(-misfits @ self.misfit_weights.numpy() - rng.gumbel(size=len(misfits)))
-        offers = np.bincount(owners)
-        willing = np.argsort(-np.minimum(offers, tried // 3) - rng.random(len(offers)))
-        hosts = np.resize(willing[: np.count_nonzero(offers)], count)
-        rows = np.empty((count, tried), int)
-        for host in set(hosts):  # A host that serves twice offers other grafts the second time.
-            turns = hosts == host
-            rows[turns] = np.resize(order[owners[order] == host], (tried, turns.sum())).T
-        return Shortlist(hosts, [grafts.outline(index) for index in rows.ravel()], misfits[rows])
+        self, grafts: Grafts, count: int, rng: np.random.Generator
+    ) -> tuple[list[Outline], NDArray[np.float64]]:
+        """Return `count` promising grafts, some of them flipped, and their misfits."""
+        misfits = grafts.misfits()
+        chosen = np.resize(
+            picks(torch.tensor(misfits).float() @ self.misfit_weights, count, rng), count
+        )
+        flips = np.where(rng.random((count, 1)) < settings.FLIPPED, rng.choice(_FLIPS, count), 1)
+        return [*map(Outline.flipped, map(grafts.outline, chosen), flips)], misfits[chosen]
 
-    def examine(self, given: list[Outline], others: list[Outline]) -> tuple[Tensor, Tensor]:
-        """Return the traits of the given and the others, and the critic's log odds of others."""
-        pictures = glances(given + others)
-        counted = torch.from_numpy(counts(pictures))
-        odds = self.critic(torch.from_numpy(pictures).float()[None], counted[None], len(given))
-        return traits(given + others, counted, len(given)), odds[0]
 
-    def offsets(self, task: str, grafts: Tensor, hosts: Tensor, odds: Tensor) -> Tensor:
-        """Return the log odds that the picker adds to, from the critic's and from the host.
+class Brood:
+    """A question's hosts are chosen here, and each is given as many grafts as the others.
+
+    Dots and dashes may allow no graft. There are then no `hosts`.
+    """
+
+    def __init__(
+        self, prior: Prior, given: list[Outline], count: int, rng: np.random.Generator
+    ) -> None:
+        self.prior, self.rng = prior, rng
+        self.donors, self.given = Donors(given, rng), prior.eye(given)
+        order = rng.permutation(len(given)).tolist()
+        offers = ((n, found) for n in order if (found := Grafts(given[n], n, self.donors, rng)))
+        chosen = list(islice(cycle(offers), count))
+        self.hosts, self.offers = [host for host, _ in chosen], [found for _, found in chosen]
+        self.grafts: list[list[Outline]] = [[] for _ in chosen]
+        self.misfits = np.empty((count, 0, MISFITS))
+        self.traits, self.offsets = torch.empty(count, 0, TRAITS), torch.empty(count, 0)
+
+    def breed(self, generations: int = settings.GENERATIONS) -> None:
+        """Graft on the hosts, and then on each host's best graft so far."""
+        self._add(self.offers)
+        for _ in range(generations - 1):
+            parents = zip(self._best(self._scores(), 1), self.hosts, self.offers, strict=True)
+            self._add([Grafts(p, n, self.donors, self.rng) or old for (p,), n, old in parents])
+
+    def finalists(self) -> list[list[Outline]]:
+        """Return each host's best grafts. The last is a reserve, from the most novel."""
+        scores, likeness = self._scores(), self.traits[..., LIKENESS]
+        novel = likeness <= likeness.quantile(settings.RESERVED, 1, keepdim=True)
+        best = self._best(scores, settings.FINALISTS - 1)
+        reserves = self._best(scores.where(novel, -np.inf), 1)
+        return [first + last for first, last in zip(best, reserves, strict=True)]
+
+    def log_odds(self, outlines: Sequence[Outline]) -> Tensor:
+        """Take as many outlines for each host, in order, and return shape (hosts, outlines)."""
+        traits, offsets = self._examine(outlines)
+        return self.prior.picker.log_odds(traits) + offsets
+
+    def _scores(self) -> Tensor:
+        return self.prior.picker.log_odds(self.traits) + self.offsets
+
+    def _best(self, scores: Tensor, count: int) -> list[list[Outline]]:
+        rows = zip(self.grafts, scores, strict=True)
+        return [[grafts[n] for n in picks(row, count, self.rng)] for grafts, row in rows]
+
+    def _add(self, offers: list[Grafts]) -> None:
+        shortlists = [self.prior.shortlist(o, settings.GRAFTS_TRIED, self.rng) for o in offers]
+        outlines, misfits = zip(*shortlists, strict=True)
+        traits, offsets = self._examine([each for row in outlines for each in row])
+        self.grafts = [old + new for old, new in zip(self.grafts, outlines, strict=True)]
+        self.misfits = np.concatenate([self.misfits, misfits], 1)
+        self.traits = torch.cat([self.traits, traits], 1)
+        self.offsets = torch.cat([self.offsets, offsets], 1)
+
+    def _examine(self, outlines: Sequence[Outline]) -> tuple[Tensor, Tensor]:
+        """Return traits, and the log odds that the picker adds to, with a row for each host.
 
         Hosts are real characters of the corpus in use, so grafts that keep their traits suit it
         even where it is unlike the training corpus.
         """
-        departures = ((grafts - hosts[:, None]) / self.picker(task).sd)[..., :OWN_TRAITS].abs()
-        return CRITIC_WEIGHT * odds - HOST_WEIGHT * departures.mean(2)
-
-    def invent(
-        self, task: str, given: list[Outline], count: int, rng: np.random.Generator
-    ) -> list[tuple[int, list[Outline]]]:
-        """Return hosts, each with a few picks in order. A host with no graft stands for itself."""
-        shortlist = self.shortlist(given, count, rng)
-        if shortlist is None:
-            return [(n % len(given), [given[n % len(given)]]) for n in range(count)]
-        measured, odds = self.examine(given, shortlist.grafts)
-        grafts = measured[len(given) :].unflatten(0, (count, -1))
-        offsets = self.offsets(task, grafts, measured[shortlist.hosts], odds.view(count, -1))
-        rows = enumerate(self.picker(task).log_odds(grafts) + offsets)
-        picked = (n * GRAFTS_TRIED + np.array(picks(row, RESERVES, rng)) for n, row in rows)
-        chosen = ([shortlist.grafts[index] for index in row] for row in picked)
-        return list(zip(shortlist.hosts.tolist(), chosen, strict=True))
+        looks = self.prior.eye(outlines)
+        by_host = (len(self.hosts), -1)
+        departures = looks.own.unflatten(0, by_host) - self.given.own[self.hosts, None]
+        offsets = looks.log_odds.view(by_host) - settings.HOST_WEIGHT * departures.abs().mean(2)
+        return looks.traits(self.given).unflatten(0, by_host), offsets

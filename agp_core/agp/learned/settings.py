@@ -30,12 +30,16 @@ ALONG_STROKE = (24.0, 7.0)
 CONTACT_SD = 1.5
 """At a gain of 1, the gap between a stroke's end and other ink is known to within this."""
 WARP_STEPS = 3
+SHARED = 0.38
+"""The given drawing is a noisy example too, so its new ones share this much of their variance."""
 
 # The decoder.
 WIDTH = 128
 LAYERS = 4
 HEADS = 4
 FLOW_STEPS = 6
+QUICK_FLOW_STEPS = 4
+"""These suffice below half of the usual noise."""
 START_SHARE, START_SD = 0.7, 0.2
 """The flow starts from the prototype, with this share of its noise again and this much tremor."""
 EXAMPLES_TRIED = 7
@@ -45,17 +49,20 @@ EXAMPLES_TRIED = 7
 CUTS = 7
 """A character is cut at this many places from each of its four sides."""
 MOST_CROSSINGS = 4
-REPLACED = (0.4, 0.8)
+REPLACED = (0.25, 0.7)
 """A graft replaces between these shares of its host's ink."""
-UPTURNED = 0.2
-"""Only this share of upturned halves is offered: they lose a script's headlines and stems."""
-PROPOSALS = 3000
-GRAFTS_TRIED = 40
-"""Each new character is picked from this many of its host's proposals."""
-RESERVES = 4
-"""A pick that is too like a given character gives way to the next, up to this many."""
+FLIPPED = 0.3
+"""This share of the grafts is offered in a mirror, or upside down."""
+GENERATIONS = 2
+GRAFTS_TRIED = 56
+"""Each generation tries this many grafts on the best of the last."""
+FINALISTS = 3
+"""This many of a host's grafts are redrawn, and one of them is picked."""
+RESERVED = 0.15
+"""One finalist comes from this share of the grafts: those that are least like the given."""
+GRAFT_TEMPERATURE = 0.3
+"""A graft is new already, so it is redrawn with this share of an example's noise."""
 GLANCE = 48
-"""The critic sees them at this many pixels a side."""
-CRITIC_WEIGHT = 0.5
-HOST_WEIGHT = 25.0
+"""The critic sees a character at this many pixels a side."""
+HOST_WEIGHT = 35.0
 """A graft loses this much log odds for lying one SD from its host in every trait."""

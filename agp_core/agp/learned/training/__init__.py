@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from agp_core.agp.learned.model import AgpVae
-from agp_core.agp.learned.training import calibration, characters, flow, people
+from agp_core.agp.learned.training import calibration, characters, criticism, flow, people
 from agp_core.agp.learned.training.data import Tally, TrainingSet
 from agp_core.drawings.corpus import Corpus
 from agp_core.files.weights import Arrays
@@ -21,9 +21,9 @@ def train(
         torch.manual_seed(int(rng.integers(2**63)))
         model = AgpVae().requires_grad_(False).eval()
     people.fit_variation(model, data, next(streams), tally.stage(2))
-    flow.fit_decoder(model, data, next(streams), tally.stage(79), epochs=epochs)
-    calibration.calibrate_examples(model, data, next(streams), tally.stage(5))
-    calibration.fit_picker(model, data, next(streams), tally.stage(5))
-    characters.fit_prior(model.prior, data, next(streams), tally.stage(4))
-    calibration.calibrate_grafts(model, data, next(streams), tally.stage(3))
+    flow.fit_decoder(model, data, next(streams), tally.stage(70), epochs=epochs)
+    calibration.calibrate(model, data, next(streams), tally.stage(4))
+    calibration.fit_picker(model, data, next(streams), tally.stage(4))
+    criticism.fit_eye(model.prior, data, next(streams), tally.stage(15))
+    characters.fit_picker(model.prior, data, next(streams), tally.stage(3))
     return model.arrays()

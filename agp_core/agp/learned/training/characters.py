@@ -1,4 +1,4 @@
-"""The prior learns which grafts pass for further characters of the given ones' kind.
+"""The prior learns which grafts pass for further characters of the given ones' alphabet.
 
 Each episode is a question: given characters, other real ones, and grafts of the given.
 """
@@ -8,126 +8,109 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor
-from torch.nn import functional
 
-from agp_core.agp.learned.critic import Critic, counts, glances
-from agp_core.agp.learned.decoder import SYMMETRIES
-from agp_core.agp.learned.grafts import MISFITS, Outline
-from agp_core.agp.learned.prior import INVENTING_TASKS, Prior, Shortlist
-from agp_core.agp.learned.settings import GRAFTS_TRIED
-from agp_core.agp.learned.training.data import Stage, TrainingSet, learning, rate
-from agp_core.agp.learned.traits import OWN_TRAITS
-from agp_core.devices import fast_precision
+from agp_core.agp.elastic import cost_matrix, prepare_all
+from agp_core.agp.learned.grafts import MISFITS
+from agp_core.agp.learned.outlines import Outline
+from agp_core.agp.learned.prior import Brood, Prior
+from agp_core.agp.learned.settings import GENERATIONS
+from agp_core.agp.learned.training.data import Stage, TrainingSet
+from agp_core.agp.learned.traits import ABSOLUTE, OF_NOVELTY, OF_STYLE
 from agp_core.errors import InputError
 
 GIVEN = 10
 HOSTS = 4
-CRITIC_EPISODES = 700
-"""This many are made for each task."""
-CRITIC_GRAFTS = 5
-CRITIC_STEPS = 2500
-PICKER_EPISODES = (120, 400)
-"""The first round learns what to propose, and the second what to pick among such proposals."""
+ROUNDS = ((100, 1), (150, GENERATIONS), (300, GENERATIONS))
+"""Each round has so many episodes and generations, and breeds with the last round's picker."""
+RIDGE = 0.03
+EMPHASIS = 3
+"""The critic's odds and the traits of novelty count this many times as much as the others."""
+MARGIN = 1.1
+"""Picks are asked for this much more log odds than real characters get, as the critic errs."""
+PROMISING = 0.85
+"""The misfits' weights foretell which of a host's grafts outscore this share of the others."""
+TOO_NEAR = 0.08
+"""This share of real characters lies nearer to the given ones than `Prior.far_enough`."""
+NEARNESS_EPISODES = 60
 
 
 @dataclass(frozen=True)
 class Episode:
+    brood: Brood
     given: list[Outline]
-    real: list[Outline]
-    shortlist: Shortlist
+    others: list[Outline]
 
 
-def fit_prior(prior: Prior, data: TrainingSet, rng: np.random.Generator, report: Stage) -> None:
-    _fit_critic(prior, data, rng)
-    report(0.5)
-    for count in PICKER_EPISODES:
-        fits = [_fit_picker(prior, data, task, data.scaled(count), rng) for task in INVENTING_TASKS]
-        if count == PICKER_EPISODES[0]:
-            misfits, log_odds = (np.concatenate(each) for each in zip(*fits, strict=True))
-            centred = (misfits - misfits.mean(1, keepdims=True)).reshape(-1, MISFITS)
-            prior.misfit_weights = torch.tensor(
-                np.linalg.lstsq(centred, log_odds.ravel())[0]
-            ).float()
-            report(0.65)
-    report(1)
-
-
-def _episodes(
-    prior: Prior, data: TrainingSet, task: str, count: int, tried: int, rng: np.random.Generator
+def episodes(
+    prior: Prior, data: TrainingSet, count: int, hosts: int, rng: np.random.Generator
 ) -> Iterator[Episode]:
     """Each is mirrored at random, so that no slant or balance is taken to hold for every corpus."""
     for _ in range(20 * count):
-        alphabets = rng.permutation(len(data.alphabets))[
-            : 1 if task == "alphabet" else rng.integers(3, 9)
-        ]
-        characters = [each for index in alphabets for each in data.alphabets[index]]
-        if len(characters) < 3:
-            characters = [each for alphabet in data.alphabets for each in alphabet]
-        order, flip = rng.permutation(len(characters)), rng.choice([-1, 1], 2)
-        sides = (np.resize(side, GIVEN) for side in np.split(order, [min(GIVEN, len(order) - 1)]))
-        drawn = ([data.traced[rng.choice(characters[index])] for index in side] for side in sides)
-        given, real = ([Outline.of([s * flip for s in t.strokes]) for t in side] for side in drawn)
-        if shortlist := prior.shortlist(given, HOSTS, rng, tried):
-            yield Episode(given, real, shortlist)
+        flip = rng.choice([-1, 1], 2)
+        given, others = (
+            [Outline.of(data.traced[n].strokes).flipped(flip) for n in side]
+            for side in _question(data, rng)
+        )
+        if (brood := Brood(prior, given, hosts, rng)).hosts:
+            yield Episode(brood, given, others)
             if not (count := count - 1):
                 return
     raise InputError("These characters are too simple to cut in two, and so to train agp-vae on.")
 
 
-def _fit_critic(prior: Prior, data: TrainingSet, rng: np.random.Generator) -> None:
-    seen = [
-        glances(episode.given + episode.real + episode.shortlist.grafts)
-        for task in INVENTING_TASKS
-        for episode in _episodes(
-            prior, data, task, data.scaled(CRITIC_EPISODES), CRITIC_GRAFTS, rng
-        )
-    ]
-    pictures, counted = (
-        torch.from_numpy(np.array(seen)),
-        torch.from_numpy(np.array([*map(counts, seen)])),
+def _question(data: TrainingSet, rng: np.random.Generator) -> list[list[int]]:
+    """Draw GIVEN drawings from one alphabet, and as many of its other characters."""
+    characters = data.alphabets[rng.integers(len(data.alphabets))]
+    if len(characters) < 3:
+        characters = [each for alphabet in data.alphabets for each in alphabet]
+    order = rng.permutation(len(characters))
+    sides = np.split(order, [min(GIVEN, len(order) - 1)])
+    return [[rng.choice(characters[n]) for n in np.resize(side, GIVEN)] for side in sides]
+
+
+def fit_picker(prior: Prior, data: TrainingSet, rng: np.random.Generator, report: Stage) -> None:
+    for number, (count, generations) in enumerate(ROUNDS):
+        rows = []
+        for episode in episodes(prior, data, data.scaled(count), HOSTS, rng):
+            (brood := episode.brood).breed(generations)
+            misfits = torch.from_numpy(brood.misfits)
+            rows.append((_wanted(prior, episode), brood.traits, brood.offsets, misfits))
+        wanted, traits, offsets, misfits = map(torch.cat, zip(*rows, strict=True))
+        prior.picker.measure(wanted)
+        prior.picker.sd[[0, *range(-OF_NOVELTY, 0)]] /= EMPHASIS
+        wanted[:, 0] += MARGIN
+        prior.picker.fit(wanted.mean(0), traits, offsets, RIDGE)
+        if number == 0:
+            _fit_misfits(prior, misfits, prior.picker.log_odds(traits) + offsets)
+        report((number + 1) / len(ROUNDS))
+    prior.far_enough = torch.tensor(_far_enough(data, rng))
+
+
+def _wanted(prior: Prior, episode: Episode) -> Tensor:
+    """Picks should have the traits of the given, but lie only as near them as other real ones.
+
+    In style they aim halfway, since the given are nearer to their own mean than others are.
+    """
+    given = episode.brood.given
+    shares = torch.tensor([0, 0.5, 1]).repeat_interleave(
+        torch.tensor([ABSOLUTE, OF_STYLE, OF_NOVELTY])
     )
-    steps = data.scaled(CRITIC_STEPS)
-    with learning(prior.critic):
-        optimiser = torch.optim.AdamW(prior.critic.parameters(), weight_decay=0.1, fused=True)
-        for step in range(steps):
-            rows = rng.integers(len(seen), size=4)
-            optimiser.param_groups[0]["lr"] = 2e-3 * rate(step, steps)
-            optimiser.zero_grad()
-            _critic_loss(prior.critic, pictures[rows], counted[rows], rng).backward()
-            optimiser.step()
+    return given.traits(given).lerp(prior.eye(episode.others).traits(given), shares)
 
 
-def _critic_loss(
-    critic: Critic, pictures: Tensor, counted: Tensor, rng: np.random.Generator
-) -> Tensor:
-    turns = rng.integers(SYMMETRIES, size=len(pictures))
-    turned = [
-        (p.mT if turn > 3 else p).rot90(turn % 4, (1, 2))
-        for p, turn in zip(pictures, turns, strict=True)
-    ]
-    with fast_precision(pictures.device):
-        log_odds = critic(torch.stack(turned).float(), counted, GIVEN).float()
-    real = (torch.arange(log_odds.shape[1]) < GIVEN).float().expand_as(log_odds)
-    return functional.binary_cross_entropy_with_logits(log_odds, real)
+def _fit_misfits(prior: Prior, misfits: Tensor, log_odds: Tensor) -> None:
+    """Learn to shortlist. The grafts were shortlisted once already, so this adds to the weights."""
+    promising = log_odds >= log_odds.quantile(PROMISING, 1, keepdim=True)
+    centred = (misfits - misfits.mean(1, keepdim=True)).reshape(-1, MISFITS)
+    model = LogisticRegression(max_iter=300).fit(centred.numpy(), promising.ravel().numpy())
+    prior.misfit_weights += torch.from_numpy(model.coef_[0]).float()
 
 
-def _fit_picker(
-    prior: Prior, data: TrainingSet, task: str, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the grafts' misfits, and the log odds that they now have."""
-    rows, own = [], 3 * OWN_TRAITS
-    for episode in _episodes(prior, data, task, count, GRAFTS_TRIED, rng):
-        measured, odds = prior.examine(episode.given, episode.real + episode.shortlist.grafts)
-        given, real, grafts = measured.tensor_split([GIVEN, 2 * GIVEN])
-        # Picks should have the traits of the given, but lie only as near them as other real ones.
-        wanted = torch.cat([given[:, :own], real[:, own:]], 1)
-        by_host = grafts.unflatten(0, (HOSTS, -1)), odds[GIVEN:].view(HOSTS, -1)
-        misfits = torch.from_numpy(episode.shortlist.misfits)
-        rows.append((wanted, given[episode.shortlist.hosts], *by_host, misfits))
-    wanted, hosts, grafts, odds, misfits = map(torch.cat, zip(*rows, strict=True))
-    picker = prior.picker(task)
-    picker.measure(wanted)
-    offsets = prior.offsets(task, grafts, hosts, odds)
-    picker.fit(wanted, grafts, offsets)
-    return misfits.numpy(), (picker.log_odds(grafts) + offsets).numpy()
+def _far_enough(data: TrainingSet, rng: np.random.Generator) -> float:
+    nearest = []
+    for _ in range(data.scaled(NEARNESS_EPISODES)):
+        given, others = (prepare_all([*map(data.drawing, side)]) for side in _question(data, rng))
+        nearest.append(cost_matrix(others, given).min(1))
+    return float(np.quantile(nearest, TOO_NEAR))
