@@ -90,9 +90,7 @@ class AgpVae(nn.Module):
         by_length = controls.by_length * batch.log_length * of_kernel
         log_gains = torch.tensor(controls.log_gains) + by_length + float(np.log(temperature))
         rows = torch.arange(len(characters)).repeat_interleave(len(habits) // len(characters))
-        common, own = torch.tensor([settings.SHARED, 1 - settings.SHARED]).log() / 2
-        character = self.encoder.warp(batch, log_gains[:, :KERNELS] + common, rng)
-        prototypes = self.encoder.warp(character[rows], log_gains[rows, :KERNELS] + own, rng)
+        prototypes = self._prototypes(batch, log_gains[:, :KERNELS], rows, rng)
         batch, told = batch[rows], log_gains[rows] - controls.trust * of_kernel
         corrections = torch.tensor([0, controls.tremor, controls.waviness, controls.ruling])
         asked = self.habits.standardised(habits) + corrections
@@ -104,6 +102,16 @@ class AgpVae(nn.Module):
         lines = [parts.finished(boldness=controls.boldness, backlash=backlash) for parts in decoded]
         return list(map(Traced, lines, habits[:, 0].tolist()))
 
+    def _prototypes(
+        self, batch: Batch, log_gains: Tensor, rows: Tensor, rng: np.random.Generator
+    ) -> Batch:
+        """Warp the character of each row. Several writers of one share some of their noise."""
+        if len(rows) == len(log_gains):
+            return self.encoder.warp(batch, log_gains, rng)
+        common, own = torch.tensor([settings.SHARED, 1 - settings.SHARED]).log() / 2
+        characters = self.encoder.warp(batch, log_gains + common, rng)
+        return self.encoder.warp(characters[rows], log_gains[rows] + own, rng)
+
     def try_examples(
         self, given: Drawing, count: int, rng: np.random.Generator, *, temperature: float = 1.0
     ) -> list[Drawing]:
@@ -114,6 +122,7 @@ class AgpVae(nn.Module):
         written = self.write(traced, habits, controls, rng, temperature=temperature)
         return [each.inked() for each in written]
 
+    @torch.inference_mode()
     def new_examples(
         self, given: Drawing, count: int, rng: np.random.Generator, *, temperature: float = 1.0
     ) -> list[Drawing]:
@@ -123,6 +132,7 @@ class AgpVae(nn.Module):
         log_odds = self.picker.log_odds(departures(given, tries))
         return [tries[index] for index in rng.permutation(picks(log_odds, count, rng))]
 
+    @torch.inference_mode()
     def new_characters(
         self,
         given: Sequence[Drawing],

@@ -42,7 +42,7 @@ QUICK_FLOW_STEPS = 4
 """These suffice below half of the usual noise."""
 START_SHARE, START_SD = 0.7, 0.2
 """The flow starts from the prototype, with this share of its noise again and this much tremor."""
-EXAMPLES_TRIED = 7
+EXAMPLES_TRIED = 6
 """Each new example is picked from this many."""
 
 # New characters.
@@ -54,7 +54,7 @@ REPLACED = (0.25, 0.7)
 FLIPPED = 0.3
 """This share of the grafts is offered in a mirror, or upside down."""
 GENERATIONS = 2
-GRAFTS_TRIED = 56
+GRAFTS_TRIED = 44
 """Each generation tries this many grafts on the best of the last."""
 FINALISTS = 3
 """This many of a host's grafts are redrawn, and one of them is picked."""
