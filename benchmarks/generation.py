@@ -112,7 +112,7 @@ def through_parts(control: QuestionSet, corpus: Corpus, recipe: Recipe) -> Quest
     for question, hand in zip(control.questions, deal(corpus, recipe), strict=True):
         traced = (Traced.of(corpus.drawing(key)) for key in hand.stand_ins)
         drawings = (
-            replace(t, strokes=Parts.along(t.strokes, rng).strokes()).inked() for t in traced
+            replace(t, strokes=Parts.along(t.strokes, rng).strokes()).penned() for t in traced
         )
         questions.append(
             question.with_model(*question.models, [draw(d, recipe.look) for d in drawings])

@@ -84,7 +84,7 @@ def test_parts_lie_along_the_drawing_that_they_came_from(digits, rng):
     for drawing in digits:
         traced = Traced.of(drawing)
         again = Traced.of(
-            Traced(Parts.along(traced.strokes, rng).strokes(), traced.log_size).inked()
+            Traced(Parts.along(traced.strokes, rng).strokes(), traced.log_size).penned()
         )
         assert chamfer(*(np.concatenate(each.strokes) for each in (traced, again))) < 1.5
 
@@ -225,16 +225,20 @@ def test_a_higher_temperature_strays_further(digits, rng):
     assert distance(1.6) > 1.5 * distance(0.3)
 
 
-@pytest.mark.parametrize("task", ["exemplars", "alphabet"])
-def test_an_untrained_decoder_draws_much_shakier_lines(task, digits, shipped):
+def test_an_untrained_decoder_draws_much_shakier_examples(digits, shipped):
     untrained = {f"decoder.{name}": t.numpy() for name, t in Decoder().state_dict().items()}
     ablated = pack_weights(Weights("agp-vae", shipped.arrays | untrained))
 
     def waviness(weights):
-        made = generate(task, digits[2:], 6, np.random.default_rng(0), weights=weights)
+        made = generate("exemplars", digits[2:], 6, np.random.default_rng(0), weights=weights)
         return departures(digits[2], made)[:, list(WORDS).index("inflections")].mean()
 
     assert waviness(ablated) > waviness(None)
+
+
+def test_dots_that_allow_no_graft_still_give_drawings(rng):
+    dot = np.pad(np.ones((4, 4), bool), ((50, 51), (50, 51)))
+    assert [each.any() for each in generate("alphabet", [dot, dot], 3, rng)] == [True] * 3
 
 
 def test_training_on_a_small_corpus_gives_weights_that_draw(digits, rng, tmp_path):

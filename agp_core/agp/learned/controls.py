@@ -17,10 +17,12 @@ class Controls(NamedTuple):
     wobble: float = -0.4
     part_width: float = -0.9
     contacts: float = -1.0
-    by_length: float = -0.7
+    by_length: float = -0.4
     """The kernels' log gains change by this times the log of the character's relative length."""
     trust: float = 0.1
     """The decoder is told of this much less log gain, and so keeps closer to the prototype."""
+    shared: float = 0.0
+    """The given drawing is a noisy example too, so its new ones share noise, at these log odds."""
     start: float = 0.0
     """This is the log gain of the flow's own noise."""
     tremor: float = 0.0

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from agp_core.agp.learned import settings
 from agp_core.agp.learned.controls import Controls
@@ -90,7 +91,7 @@ class AgpVae(nn.Module):
         by_length = controls.by_length * batch.log_length * of_kernel
         log_gains = torch.tensor(controls.log_gains) + by_length + float(np.log(temperature))
         rows = torch.arange(len(characters)).repeat_interleave(len(habits) // len(characters))
-        prototypes = self._prototypes(batch, log_gains[:, :KERNELS], rows, rng)
+        prototypes = self._prototypes(batch, log_gains[:, :KERNELS], rows, controls.shared, rng)
         batch, told = batch[rows], log_gains[rows] - controls.trust * of_kernel
         corrections = torch.tensor([0, controls.tremor, controls.waviness, controls.ruling])
         asked = self.habits.standardised(habits) + corrections
@@ -103,12 +104,12 @@ class AgpVae(nn.Module):
         return list(map(Traced, lines, habits[:, 0].tolist()))
 
     def _prototypes(
-        self, batch: Batch, log_gains: Tensor, rows: Tensor, rng: np.random.Generator
+        self, batch: Batch, log_gains: Tensor, rows: Tensor, shared: float, rng: np.random.Generator
     ) -> Batch:
         """Warp the character of each row. Several writers of one share some of their noise."""
         if len(rows) == len(log_gains):
             return self.encoder.warp(batch, log_gains, rng)
-        common, own = torch.tensor([settings.SHARED, 1 - settings.SHARED]).log() / 2
+        common, own = functional.logsigmoid(shared * torch.tensor([1.0, -1.0])) / 2
         characters = self.encoder.warp(batch, log_gains + common, rng)
         return self.encoder.warp(characters[rows], log_gains[rows] + own, rng)
 
@@ -120,7 +121,7 @@ class AgpVae(nn.Module):
         habits = self.habits.of_others(measure_habits(traced), count, rng)
         controls = Controls(*self.controls.tolist())
         written = self.write(traced, habits, controls, rng, temperature=temperature)
-        return [each.inked() for each in written]
+        return [each.penned() for each in written]
 
     @torch.inference_mode()
     def new_examples(
@@ -158,4 +159,4 @@ class AgpVae(nn.Module):
         order = brood.log_odds([Outline.of(each.strokes) for each in written]).argsort(1, True)
         order += settings.FINALISTS * torch.arange(count)[:, None]
         known = Known(given, float(self.prior.far_enough))
-        return [known.first_new(written[n].inked() for n in row) for row in order.tolist()]
+        return [known.first_new(written[n].brushed() for n in row) for row in order.tolist()]

@@ -15,7 +15,7 @@ from torch import Tensor
 from agp_core.agp.learned import settings
 from agp_core.agp.learned.settings import MOST_RUNS, RADIUS, RUN, SPACING
 from agp_core.drawings import SIZE, Drawing, Stroke, Strokes
-from agp_core.drawings.pens import ink_paths
+from agp_core.drawings.pens import ink, ink_paths
 from agp_core.drawings.strokes import centred, distances_along, extent, length, smooth
 from agp_core.drawings.tracing import join_edges, trace
 
@@ -46,12 +46,18 @@ class Traced:
         centre = points.mean(axis=0)
         return cls([(stroke - centre) / size for stroke in strokes], float(np.log(size)))
 
-    def inked(self) -> Drawing:
-        """Draw with Omniglot's brush at the writer's size, or smaller to stay on the canvas."""
-        scale = min(
-            np.exp(self.log_size), (SIZE - 2 * settings.PEN) / (extent(self.strokes) + 1e-6)
-        )
-        return ink_paths(centred(self.strokes, scale=scale))
+    def penned(self) -> Drawing:
+        """Draw with the round pen, which the controls are calibrated with."""
+        return ink(self._placed(), width=settings.PEN)
+
+    def brushed(self) -> Drawing:
+        """Draw with Omniglot's brush, which better hides a second tracing of people's own lines."""
+        return ink_paths(self._placed())
+
+    def _placed(self) -> Strokes:
+        """Return the strokes at the writer's size, or smaller to stay on the canvas."""
+        room = (SIZE - 2 * settings.PEN) / (extent(self.strokes) + 1e-6)
+        return centred(self.strokes, scale=min(np.exp(self.log_size), room))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Picker(nn.Module):
         """Take mean traits, candidates (picks, candidates, traits), and other log odds of those."""
         centred = (candidates - wanted).div_(self.sd)
         weights = torch.zeros_like(self.weights, requires_grad=True)
-        optimiser = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
+        optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
 
         def dual() -> Tensor:
             optimiser.zero_grad()

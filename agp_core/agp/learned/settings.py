@@ -30,8 +30,6 @@ ALONG_STROKE = (24.0, 7.0)
 CONTACT_SD = 1.5
 """At a gain of 1, the gap between a stroke's end and other ink is known to within this."""
 WARP_STEPS = 3
-SHARED = 0.38
-"""The given drawing is a noisy example too, so its new ones share this much of their variance."""
 
 # The decoder.
 WIDTH = 128
@@ -42,7 +40,7 @@ QUICK_FLOW_STEPS = 4
 """These suffice below half of the usual noise."""
 START_SHARE, START_SD = 0.7, 0.2
 """The flow starts from the prototype, with this share of its noise again and this much tremor."""
-EXAMPLES_TRIED = 6
+EXAMPLES_TRIED = 7
 """Each new example is picked from this many."""
 
 # New characters.

@@ -27,6 +27,7 @@ TRIALS = 200
 CHARACTERS = 4
 """Each trial of the controls draws two examples of this many characters."""
 SCATTER = Controls._make([0.25] * len(Controls._fields))._replace(
+    shared=0.6,
     start=0.12,
     tremor=0.4,
     waviness=0.4,
@@ -35,7 +36,7 @@ SCATTER = Controls._make([0.25] * len(Controls._fields))._replace(
     boldness=0.12,
     backlash=0.12,
 )
-CAUTION = 0.05
+CAUTION = 0.02
 """A move of one SCATTER costs as much as this much squared gap, in SDs."""
 PICKS = 1200
 TRIES = 12
@@ -68,7 +69,7 @@ def _gaps(
     triples = [list(map(data.drawing, data.same_character(3, rng))) for _ in range(CHARACTERS)]
     traced = [Traced.of(given) for given, *_ in triples]
     habits = model.habits.of_others(measure_habits(traced), 2, rng)
-    made = [each.inked() for each in model.write(traced, habits, controls, rng)]
+    made = [each.penned() for each in model.write(traced, habits, controls, rng)]
     return [
         _statistics(triple[0], *made[2 * n : 2 * n + 2]) - _statistics(*triple)
         for n, triple in enumerate(triples)

@@ -55,7 +55,7 @@ def _pictures(outlines: list[Outline]) -> Tensor:
 
 def _measures(outlines: list[Outline]) -> tuple[Tensor, Tensor]:
     """Return pictures, and the standardised measures of the same characters at full size."""
-    drawings = (Traced(each.strokes(), 0).inked() for each in outlines)
+    drawings = (Traced(each.strokes(), 0).brushed() for each in outlines)
     shapes = (measure_shape(*trace_cropped(drawing)) for drawing in drawings)
     values = torch.tensor([[shape[name] for name in WORDS] for shape in shapes]).float()
     pictures = torch.cat([_pictures([each]) for each in outlines])
