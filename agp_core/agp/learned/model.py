@@ -5,6 +5,7 @@ decoded again is, as far as training succeeds, one more drawing that a person co
 """
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Self
 
@@ -146,7 +147,8 @@ class AgpVae(nn.Module):
         traced = list(map(Traced.of, given))
         brood = Brood(self.prior, [Outline.of(each.strokes) for each in traced], count, rng)
         if not brood.hosts:
-            return self.new_examples(given[0], count, rng, temperature=temperature)
+            hosts = islice(cycle(given), count)
+            return [self.new_examples(each, 1, rng, temperature=temperature)[0] for each in hosts]
         brood.breed()
         finalists = brood.finalists()
         written = self.write(

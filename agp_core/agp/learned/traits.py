@@ -60,9 +60,9 @@ class Axes(nn.Module):
         self.register_buffer("axes", torch.eye(features, count))
 
     def fit(self, features: Tensor) -> None:
-        variances, axes = torch.linalg.eigh(features.T.cov())
+        variances, axes = torch.linalg.eigh(features.T.cov().double())
         self.mean = features.mean(0)
-        self.axes = (axes / (variances.abs() + 1e-5).sqrt())[:, -self.axes.shape[1] :]
+        self.axes = (axes / (variances.abs() + 1e-5).sqrt())[:, -self.axes.shape[1] :].float()
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.mean) @ self.axes

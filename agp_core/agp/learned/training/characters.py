@@ -103,6 +103,8 @@ def _wanted(prior: Prior, episode: Episode) -> Tensor:
 def _fit_misfits(prior: Prior, misfits: Tensor, log_odds: Tensor) -> None:
     """Learn to shortlist. The grafts were shortlisted once already, so this adds to the weights."""
     promising = log_odds >= log_odds.quantile(PROMISING, 1, keepdim=True)
+    if promising.all():  # All tie, as grafts of a few dots do.
+        return
     centred = (misfits - misfits.mean(1, keepdim=True)).reshape(-1, MISFITS)
     model = LogisticRegression(max_iter=300).fit(centred.numpy(), promising.ravel().numpy())
     prior.misfit_weights += torch.from_numpy(model.coef_[0]).float()
