@@ -12,6 +12,7 @@ from agp_core.agp.learned.examples import departures
 from agp_core.agp.learned.grafts import Donors, Grafts
 from agp_core.agp.learned.habits import Habits
 from agp_core.agp.learned.model import AgpVae
+from agp_core.agp.learned.novelty import Known
 from agp_core.agp.learned.outlines import Outline, Outlines
 from agp_core.agp.learned.parts import Batch, Parts, Traced
 from agp_core.agp.learned.picking import Picker
@@ -212,6 +213,11 @@ def test_new_characters_are_no_copies_of_the_given_or_of_each_other(model, digit
     assert costs.min() > 0.7 * model.prior.far_enough
 
 
+def test_a_straight_line_is_not_taken_for_a_new_character(digits):
+    line, tee = (Traced(strokes, 0).brushed() for strokes in (TEE[:1], TEE))
+    assert Known(digits, far_enough=1).first_new([line, tee]) is tee
+
+
 def test_new_examples_keep_the_pieces_and_loops(digits, rng):
     sides = [generate("exemplars", [drawing], 4, rng) for drawing in digits]
     assert all(build(old) in map(build, side) for old, side in zip(digits, sides, strict=True))
@@ -256,6 +262,14 @@ def test_training_on_a_small_corpus_gives_weights_that_draw(digits, rng, tmp_pat
     own = generate("alphabet", digits, 2, np.random.default_rng(0), weights=tmp_path / "own")
     assert all(drawing.any() for drawing in own)
     assert not np.array_equal(own, generate("alphabet", digits, 2, np.random.default_rng(0)))
+
+
+def test_a_corpus_of_identical_dots_trains_to_finite_weights():
+    dots = np.zeros((105, 105), bool)
+    dots[30:34, 50:54] = dots[70:74, 50:54] = True
+    corpus = Corpus("dots", [f"a/{c}/{n}.png" for c in range(4) for n in range(3)], lambda _: dots)
+    arrays = train("agp-vae", corpus, options={"epochs": 1}).arrays
+    assert all(np.isfinite(array).all() for array in arrays.values())
 
 
 def test_a_corpus_with_one_drawing_of_each_character_is_refused():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agp_core.agp.elastic import cost_matrix, prepare, prepare_all
 from agp_core.drawings import Drawing
+from agp_core.drawings.plain import LINE, breadth
 
 
 class Known:
@@ -13,11 +14,15 @@ class Known:
         self.prototypes, self.far_enough = prepare_all(given), far_enough
 
     def first_new(self, drawings: Iterable[Drawing]) -> Drawing:
-        """Return the first that is far enough from all known, or else the furthest, and add it."""
+        """Return the first that is far enough from all known, or else the furthest, and add it.
+
+        A dot or a straight line is never new. People's sides have none, so it would be a giveaway.
+        """
         tried = []
         for drawing in drawings:
             prototype = prepare(drawing)
-            tried.append((cost_matrix([prototype], self.prototypes).min(), drawing, prototype))
+            distance = cost_matrix([prototype], self.prototypes).min()
+            tried.append((distance if breadth(drawing) >= LINE else 0, drawing, prototype))
             if tried[-1][0] >= self.far_enough:
                 break
         _, drawing, prototype = max(tried, key=lambda each: each[0])
