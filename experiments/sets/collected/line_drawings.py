@@ -12,7 +12,8 @@ def check_line_drawings(stored: QuestionSet) -> None:
     """Refuse a set at the first machine picture that the renderer could not redraw."""
     pictures = Picture.objects.filter(source__in=stored.model_sources())
     rows = pictures.values_list("question__name", "source__name", "index", "png")
-    for question, model, index, png in rows.iterator(50):
+    in_order = rows.order_by("question__position", "source_id", "index")
+    for question, model, index, png in in_order.iterator(50):
         read_line_drawing(bytes(png), picture_name(stored, question, model, index))
 
 
